@@ -1,0 +1,63 @@
+"""What the benchmarks share: the binary, one-core timing and the printed table.
+
+Import this before numpy, so that the peers' thread pools start with one thread.
+"""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ[variable] = "1"
+
+T = TypeVar("T")
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = Path(os.environ.get("SKEWLAB", ROOT / "target" / "release" / "skewlab"))
+
+
+def clock(work: Callable[[], T]) -> tuple[float, T]:
+    """Wall seconds of one call, and its result."""
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+def skewlab(*arguments: str | Path, environment: Mapping[str, str] | None = None) -> str:
+    """Runs the binary and gives its stdout."""
+    done = subprocess.run(
+        [BINARY, *arguments],
+        capture_output=True,
+        text=True,
+        env={**os.environ, **(environment or {})},
+        check=False,
+    )
+    if done.returncode != 0:
+        raise RuntimeError(f"skewlab exited with {done.returncode}:\n{done.stderr}")
+    return done.stdout
+
+
+@contextmanager
+def run_study(
+    text: str, threads: int = 1, environment: Mapping[str, str] | None = None
+) -> Iterator[tuple[float, Path]]:
+    """Runs a study from start to finish; gives its wall seconds and its results.parquet."""
+    with tempfile.TemporaryDirectory() as folder:
+        study, out = Path(folder) / "study.toml", Path(folder) / "out"
+        study.write_text(text)
+        arguments: tuple[str | Path, ...] = ("run", study, "--out", out, "--threads", str(threads))
+        seconds, _ = clock(lambda: skewlab(*arguments, environment=environment))
+        yield seconds, out / "results.parquet"
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Prints a Markdown table, with floats to three significant digits."""
+    print(f"| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    for row in rows:
+        cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)

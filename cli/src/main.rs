@@ -1,0 +1,2 @@
+//! Monte Carlo studies of class imbalance and feature selection.
+fn main() {}

@@ -1,0 +1,149 @@
+//! Runs pipelines on one replicate of a scenario, doing the work that they share once.
+//!
+//! Pipelines branch like a tree: by split, then reducer, resampler and model. Branches run on the
+//! current rayon pool. A stage's seed names the split and the stage, never the pipeline, so
+//! comparisons are paired and no result depends on its companions.
+
+mod fold;
+mod outcome;
+mod path;
+mod selection;
+mod tally;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+pub use fold::Inputs;
+pub use outcome::{Outcome, SplitOutcome};
+
+use crate::generate::Generator;
+use crate::{Context, Dataset, Evaluation, Failure, Method, Pipeline, Seed, Shape};
+use fold::{Folds, Prepared};
+use tally::{Branch, Tally};
+
+/// Where a scenario's rows come from.
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// Drawn anew in each replicate.
+    Generated(Method<dyn Generator>),
+    /// The same rows in each replicate, split anew.
+    Table(Arc<Dataset>),
+}
+
+impl Source {
+    /// Its sizes.
+    pub fn shape(&self) -> Shape {
+        match self {
+            Self::Generated(generator) => generator.shape(),
+            Self::Table(table) => table.shape(),
+        }
+    }
+}
+
+/// One replicate of one scenario.
+#[derive(Clone, Copy, Debug)]
+pub struct Replicate<'a> {
+    /// The scenario's rows.
+    pub source: &'a Source,
+    /// How they are split and prepared.
+    pub evaluation: &'a Evaluation,
+    /// Particular to the scenario and the replicate.
+    pub seed: Seed,
+}
+
+impl Replicate<'_> {
+    /// Calls `finished` once for each pipeline, with its position, as soon as it is done. A
+    /// method that fails or panics fails its own pipelines and no others.
+    pub fn run(&self, pipelines: &[Pipeline], finished: &(dyn Fn(usize, Outcome) + Sync)) {
+        let tally = Tally::new(pipelines, self.evaluation.folds.unwrap_or(1), finished);
+        let drawn = tally.every_split().step("the generator", self.data_seed(), |context| {
+            let data = self.draw(context)?;
+            Ok((self.evaluation.splits(&data.y, self.seed.child("splits"))?, data))
+        });
+        let Some((splits, data)) = drawn else { return };
+        splits.par_iter().enumerate().for_each(|(index, split)| {
+            let parts = || (data.take(&split.train), data.take(&split.test));
+            run_split(&tally.split(index), parts, self.evaluation, self.split_seed(index));
+        });
+    }
+
+    /// The outcome of each pipeline, in order.
+    pub fn outcomes(&self, pipelines: &[Pipeline]) -> Vec<Outcome> {
+        tally::collect(|finished| self.run(pipelines, finished))
+    }
+
+    /// The rows that `pipeline` sees in each split, for checking a result elsewhere.
+    pub fn inputs(&self, pipeline: &Pipeline) -> Result<Vec<Inputs>, Failure> {
+        let data = self.draw(&Context::new(self.data_seed()))?;
+        let splits = self.evaluation.splits(&data.y, self.seed.child("splits"))?;
+        let inputs = splits.iter().enumerate().map(|(index, split)| {
+            let (train, test) = (data.take(&split.train), data.take(&split.test));
+            Inputs::new(train, test, pipeline, self.evaluation.scale, self.split_seed(index))
+        });
+        inputs.collect()
+    }
+
+    fn draw(&self, context: &Context) -> Result<Arc<Dataset>, Failure> {
+        match self.source {
+            Source::Generated(generator) => generator.generate(context).map(Arc::new),
+            Source::Table(table) => Ok(Arc::clone(table)),
+        }
+    }
+
+    fn data_seed(&self) -> Seed {
+        self.seed.child("data")
+    }
+
+    fn split_seed(&self, index: usize) -> Seed {
+        self.seed.nth("split", index)
+    }
+}
+
+/// The outcome of each pipeline on training and test rows that the caller chose.
+pub fn on_split(
+    (train, test): (&Dataset, &Dataset),
+    pipelines: &[Pipeline],
+    evaluation: &Evaluation,
+    seed: Seed,
+) -> Vec<Outcome> {
+    tally::collect(|finished| {
+        let tally = Tally::new(pipelines, 1, finished);
+        run_split(&tally.split(0), || (train.clone(), test.clone()), evaluation, seed);
+    })
+}
+
+fn run_split(
+    all: &Branch,
+    parts: impl FnOnce() -> (Dataset, Dataset),
+    evaluation: &Evaluation,
+    seed: Seed,
+) {
+    let prepared = all.step("preparation", seed, |_| {
+        let (train, test) = parts();
+        Prepared::new(&train, &test, evaluation.scale)
+    });
+    let Some(prepared) = prepared else { return };
+    all.fork(
+        |pipeline| &pipeline.reducer,
+        |reducer, branch| {
+            let reduced = branch.step(reducer.name(), fold::reducer_seed(seed), |context| {
+                prepared.reduced(&**reducer, context)
+            });
+            let Some(reduced) = reduced else { return };
+            let rows = reduced.as_ref().unwrap_or(&prepared);
+            branch.fork(
+                |pipeline| &pipeline.resampler,
+                |resampler, branch| {
+                    let Some(folds) = Folds::new(rows, resampler, branch, evaluation, seed) else {
+                        return;
+                    };
+                    branch.fork(
+                        |pipeline| &pipeline.model,
+                        |model, branch| selection::run(&folds, model, branch),
+                    );
+                },
+            );
+        },
+    );
+}

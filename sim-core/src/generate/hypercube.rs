@@ -1,0 +1,174 @@
+//! Gaussian clusters on the vertices of a hypercube.
+
+use std::collections::BTreeSet;
+
+use ndarray::{Array2, s};
+use rand::RngExt;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Generator, ImbalanceRatio, MAX_FEATURES, MAX_ROWS, MAX_VALUES, check_shape};
+use crate::kernel::product;
+use crate::method::Parameters;
+use crate::random::{Stream, normal, permutation, uniform};
+use crate::{Context, Dataset, Failure, Feature, Invalid, Shape};
+
+/// Gaussian clusters on the vertices of a hypercube, each with its own random covariance, beside
+/// columns of noise.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Hypercube {
+    /// The number of rows.
+    #[schemars(range(min = 4, max = MAX_ROWS))]
+    pub n: usize,
+    /// The number of features.
+    #[schemars(range(min = 1, max = MAX_FEATURES))]
+    pub features: usize,
+    /// How many of the features carry the signal.
+    #[schemars(range(min = 1, max = 20_000))]
+    pub informative: usize,
+    /// Majority over minority, as 9 or "90:10".
+    #[serde(default = "balanced")]
+    pub ir: ImbalanceRatio,
+    /// How many features are random linear combinations of the informative ones.
+    #[serde(default)]
+    #[schemars(range(max = MAX_FEATURES))]
+    pub redundant: usize,
+    /// The number of clusters in each class.
+    #[serde(default = "one::<usize>")]
+    #[schemars(range(min = 1, max = 1000))]
+    pub clusters: usize,
+    /// Half the side of the hypercube.
+    #[serde(default = "one::<f64>")]
+    #[schemars(range(min = 0, max = 1_000_000))]
+    pub separation: f64,
+    /// The share of labels that are redrawn at random.
+    #[serde(default = "usual_flip")]
+    #[schemars(range(min = 0, max = 1))]
+    pub flip: f64,
+    /// The correlation between any two noise features.
+    #[serde(default)]
+    #[schemars(range(min = 0, max = 1))]
+    pub noise_correlation: f64,
+}
+
+fn one<T: From<u8>>() -> T {
+    T::from(1)
+}
+
+fn balanced() -> ImbalanceRatio {
+    ImbalanceRatio(1.0)
+}
+
+fn usual_flip() -> f64 {
+    0.01
+}
+
+impl Parameters for Hypercube {
+    const NAME: &str = "hypercube";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "Guyon (2003), as scikit-learn's make_classification";
+
+    fn resolve(self) -> Result<Self, Invalid> {
+        let Self { features, informative, redundant, clusters, .. } = self;
+        if informative + redundant > features {
+            let asked = match redundant {
+                0 => format!("`informative` ({informative})"),
+                _ => format!("`informative` ({informative}) plus `redundant` ({redundant})"),
+            };
+            let message = format!("{asked} must be at most `features` ({features})");
+            return Err(Invalid::at("informative", message));
+        }
+        if 2 * clusters > 1 << informative.min(20) {
+            let message = format!(
+                "{clusters} clusters a class need {} vertices, and {informative} informative features give {}",
+                2 * clusters,
+                1 << informative
+            );
+            return Err(Invalid::at("clusters", message));
+        }
+        if informative * redundant > MAX_VALUES {
+            let message = format!("`informative` times `redundant` must be at most {MAX_VALUES}");
+            return Err(Invalid::at("redundant", message));
+        }
+        check_shape(self.shape())?;
+        Ok(self)
+    }
+}
+
+impl Generator for Hypercube {
+    fn shape(&self) -> Shape {
+        Shape {
+            rows: self.n,
+            features: self.features,
+            informative: Some(self.informative),
+            positives: self.ir.minority(self.n),
+            ir: self.ir.0,
+        }
+    }
+
+    fn generate(&self, context: &Context) -> Result<Dataset, Failure> {
+        let stream = &mut context.seed.stream();
+        let (signal, labels) = self.draw_clusters(stream);
+        let mixing = mixing_matrix(self.informative, self.redundant, stream);
+        let redundant = product(signal.view(), mixing.view());
+
+        // Unshuffled, ties between columns would go to the informative ones.
+        let columns = permutation(self.features, stream);
+        let mut values = Vec::with_capacity(self.n * self.features);
+        let mut y = Vec::with_capacity(self.n);
+        let mut unshuffled = Vec::with_capacity(self.features);
+        let (common, own) = (self.noise_correlation.sqrt(), (1.0 - self.noise_correlation).sqrt());
+        for row in permutation(self.n, stream) {
+            unshuffled.clear();
+            unshuffled.extend(signal.row(row).iter().chain(redundant.row(row)));
+            let shared = common * normal(stream);
+            unshuffled.resize_with(self.features, || shared + own * normal(stream));
+            values.extend(columns.iter().map(|&column| unshuffled[column]));
+            y.push(if stream.random::<f64>() < self.flip { stream.random() } else { labels[row] });
+        }
+        let features = columns.iter().map(|&column| Feature {
+            informative: Some(column < self.informative),
+            ..Feature::numeric(format!("x{}", column + 1))
+        });
+        let x = Array2::from_shape_vec((self.n, self.features), values).expect("whole rows");
+        Ok(Dataset { x, y, features: features.collect() })
+    }
+}
+
+impl Hypercube {
+    /// The informative columns and the true labels, cluster by cluster.
+    fn draw_clusters(&self, stream: &mut Stream) -> (Array2<f64>, Vec<bool>) {
+        let minority = self.ir.minority(self.n);
+        let mut signal = Array2::zeros((self.n, self.informative));
+        let mut labels = Vec::with_capacity(self.n);
+        let mut taken = BTreeSet::new();
+        for (class, class_rows) in [(false, self.n - minority), (true, minority)] {
+            for cluster in 0..self.clusters {
+                let vertex = loop {
+                    let vertex: Vec<bool> =
+                        (0..self.informative).map(|_| stream.random()).collect();
+                    if taken.insert(vertex.clone()) {
+                        break vertex;
+                    }
+                };
+                let rows = (class_rows + cluster) / self.clusters;
+                let round =
+                    Array2::from_shape_simple_fn((rows, self.informative), || normal(stream));
+                let mixing = mixing_matrix(self.informative, self.informative, stream);
+                let mut points = product(round.view(), mixing.view());
+                for mut point in points.rows_mut() {
+                    for (value, &high) in point.iter_mut().zip(&vertex) {
+                        *value += if high { self.separation } else { -self.separation };
+                    }
+                }
+                signal.slice_mut(s![labels.len()..labels.len() + rows, ..]).assign(&points);
+                labels.resize(labels.len() + rows, class);
+            }
+        }
+        (signal, labels)
+    }
+}
+
+fn mixing_matrix(rows: usize, columns: usize, stream: &mut Stream) -> Array2<f64> {
+    Array2::from_shape_simple_fn((rows, columns), || uniform(-1.0, 1.0, stream))
+}

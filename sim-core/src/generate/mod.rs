@@ -1,0 +1,46 @@
+//! Generators of simulated data.
+
+mod hypercube;
+mod ratio;
+
+pub use hypercube::Hypercube;
+pub use ratio::ImbalanceRatio;
+
+use crate::method::{Entry, family};
+use crate::{Context, Dataset, Failure, Invalid, Shape};
+
+/// The most rows in a data set.
+pub const MAX_ROWS: usize = 5_000_000;
+/// The most features in a data set.
+pub const MAX_FEATURES: usize = 1_000_000;
+/// The most values in a data set: 4 GB of numbers.
+pub const MAX_VALUES: usize = 500_000_000;
+
+/// Draws data sets whose minority is the positive class.
+pub trait Generator: Send + Sync + 'static {
+    /// The sizes of what it draws.
+    fn shape(&self) -> Shape;
+
+    /// Draws one data set.
+    fn generate(&self, context: &Context) -> Result<Dataset, Failure>;
+}
+
+family!(Generator, "generator", [Entry::of::<Hypercube>()]);
+
+/// Refuses a shape that is too large to hold, or that has no minority rows.
+pub(crate) fn check_shape(
+    Shape { rows, features, positives, ir, .. }: Shape,
+) -> Result<(), Invalid> {
+    if rows * features > MAX_VALUES {
+        let message =
+            format!("{rows} rows of {features} features pass the limit of {MAX_VALUES} values");
+        return Err(Invalid::at("n", message));
+    }
+    if positives == 0 {
+        return Err(Invalid::at(
+            "ir",
+            format!("{rows} rows at an `ir` of {ir} leave no minority row"),
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! The instruction set that kernels dispatch to.
+
+use std::sync::LazyLock;
+
+use fearless_simd::Level;
+
+/// The environment variable that picks a lower instruction set, by its name in [`levels`].
+pub const SIMD_VARIABLE: &str = "SKEWLAB_SIMD";
+
+static CHOSEN: LazyLock<(&str, Level)> = LazyLock::new(|| {
+    let wanted = std::env::var(SIMD_VARIABLE).unwrap_or_default();
+    let levels = levels();
+    *levels.iter().find(|(name, _)| *name == wanted).unwrap_or(&levels[0])
+});
+
+/// The instruction sets that this CPU has, by name, the widest first.
+pub fn levels() -> Vec<(&'static str, Level)> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let levels = [
+        ("avx512", best.as_avx512().map(Level::Avx512)),
+        ("avx2", best.as_avx2().map(Level::Avx2)),
+        ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
+        ("sse2", Some(Level::baseline())),
+    ];
+    #[cfg(not(target_arch = "x86_64"))]
+    let levels = [("native", Some(best))];
+    levels.into_iter().filter_map(|(name, level)| Some((name, level?))).collect()
+}
+
+/// The instruction set in use.
+pub fn level() -> Level {
+    CHOSEN.1
+}
+
+/// The name of the instruction set in use.
+pub fn level_name() -> &'static str {
+    CHOSEN.0
+}

@@ -1,0 +1,8 @@
+//! Vector code. Each kernel has a fixed lane count and order of operations, so that every
+//! instruction set gives the same bits, and each is tested against a plain version.
+
+mod level;
+mod product;
+
+pub use level::{SIMD_VARIABLE, level, level_name, levels};
+pub use product::product;

@@ -1,0 +1,114 @@
+//! Classifiers.
+
+mod training;
+
+use std::any::Any;
+
+use ndarray::ArrayView2;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use training::{ClassWeight, Training};
+
+use crate::method::{Entry, Parameters, family};
+use crate::{Context, Failure};
+
+/// A classifier before it is fitted.
+pub trait Model: Send + Sync + 'static {
+    /// Learns from training rows, which have both classes.
+    fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure>;
+
+    /// Whether its fits give [`Fitted::importance`].
+    fn has_importance(&self) -> bool {
+        true
+    }
+
+    /// False only for `none`.
+    fn predicts(&self) -> bool {
+        true
+    }
+}
+
+family!(
+    Model,
+    "model",
+    [
+        Entry::of::<NoModel>(), //
+    ]
+);
+
+/// What one fit is given.
+pub struct Fit<'a> {
+    /// The rows to learn from.
+    pub training: &'a Training,
+    /// The columns to use, in ascending order. There is at least one.
+    pub features: &'a [usize],
+    /// The fit before this one on a selection path: the same model, rows and seed, with more
+    /// features. A path always runs the same way, so starting from it keeps results repeatable.
+    pub previous: Option<&'a dyn Fitted>,
+    /// The seed, and the place for fallbacks.
+    pub context: &'a Context,
+}
+
+impl<'a> Fit<'a> {
+    /// The previous fit, as the model's own type.
+    pub fn previous_as<T: Fitted>(&self) -> Option<&'a T> {
+        (self.previous? as &dyn Any).downcast_ref()
+    }
+}
+
+/// A fitted classifier.
+pub trait Fitted: Any + Send + Sync {
+    /// Scores rows that have every column of the training rows, used or not.
+    fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure>;
+
+    /// One value for each of [`Fit::features`]; higher is more important.
+    fn importance(&self) -> Option<Vec<f64>>;
+}
+
+/// One score a row; higher is more likely positive.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scores {
+    /// Positive above 0.5.
+    Probability(Vec<f64>),
+    /// Positive above 0.
+    Margin(Vec<f64>),
+}
+
+impl Scores {
+    /// The scores, of either kind.
+    pub fn values(&self) -> &[f64] {
+        let (Self::Probability(values) | Self::Margin(values)) = self;
+        values
+    }
+
+    /// Whether each row is predicted positive.
+    pub fn predictions(&self) -> impl Iterator<Item = bool> {
+        let threshold = if matches!(self, Self::Probability(_)) { 0.5 } else { 0.0 };
+        self.values().iter().map(move |&score| score > threshold)
+    }
+}
+
+/// Fits nothing, for a study of rankings alone. Its rows have selection metrics only.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct NoModel {}
+
+impl Parameters for NoModel {
+    const NAME: &str = "none";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "";
+}
+
+impl Model for NoModel {
+    fn fit(&self, _: &Fit) -> Result<Box<dyn Fitted>, Failure> {
+        Err(Failure("the model `none` cannot be fitted".to_owned()))
+    }
+
+    fn has_importance(&self) -> bool {
+        false
+    }
+
+    fn predicts(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,91 @@
+//! Training rows, with the views of them that many fits share.
+
+use std::any::Any;
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Sample;
+use crate::data::class_counts;
+use crate::memo::Memo;
+
+/// The rows that every model and ranking of one fold learns from.
+pub struct Training {
+    sample: Sample,
+    columns: OnceLock<Vec<f64>>,
+    shared: Memo,
+}
+
+impl Training {
+    /// Wraps `sample`. Views of it are made when they are first used.
+    pub fn new(sample: Sample) -> Self {
+        Self { sample, columns: OnceLock::new(), shared: Memo::default() }
+    }
+
+    /// One column's values, contiguous.
+    pub fn column(&self, feature: usize) -> &[f64] {
+        let rows = self.y.len();
+        &self.columns.get_or_init(|| self.transposed())[feature * rows..][..rows]
+    }
+
+    /// Whether a column has one value in every row.
+    pub fn is_constant(&self, feature: usize) -> bool {
+        let column = self.x.column(feature);
+        column.iter().all(|&value| value == column[0])
+    }
+
+    /// A value derived from these rows, computed once for each type and `key`.
+    /// `compute` must not use rayon, because other threads wait for it.
+    pub fn shared<T: Any + Send + Sync>(&self, key: &str, compute: impl FnOnce() -> T) -> Arc<T> {
+        self.shared.get(key, compute)
+    }
+
+    fn transposed(&self) -> Vec<f64> {
+        // Bands of rows, so that reads stay in cache and writes fill whole lines.
+        const BAND: usize = 32;
+        let (rows, width) = self.x.dim();
+        let x = self.x.as_standard_layout();
+        let bands = x.as_slice().expect("standard layout").chunks(BAND * width);
+        let mut columns = vec![0.0; rows * width];
+        for (index, band) in bands.enumerate() {
+            for (feature, column) in columns.chunks_exact_mut(rows).enumerate() {
+                for (value, row) in column[index * BAND..].iter_mut().zip(band.chunks_exact(width))
+                {
+                    *value = row[feature];
+                }
+            }
+        }
+        columns
+    }
+}
+
+impl Deref for Training {
+    type Target = Sample;
+
+    fn deref(&self) -> &Sample {
+        &self.sample
+    }
+}
+
+/// How much each class's rows count in a fit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ClassWeight {
+    /// Every row counts once.
+    #[default]
+    None,
+    /// Each class counts for half of the total.
+    Balanced,
+}
+
+impl ClassWeight {
+    /// The weight of a negative and of a positive row.
+    pub fn weights(self, y: &[bool]) -> [f64; 2] {
+        match self {
+            Self::None => [1.0; 2],
+            Self::Balanced => class_counts(y).map(|count| y.len() as f64 / (2 * count) as f64),
+        }
+    }
+}

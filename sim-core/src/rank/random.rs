@@ -1,0 +1,27 @@
+//! The ranking that knows nothing.
+
+use rand::RngExt;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Ranking;
+use crate::method::Parameters;
+use crate::model::Training;
+use crate::{Context, Failure};
+
+/// A random order: the floor that any other ranking should beat.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct RandomOrder {}
+
+impl Parameters for RandomOrder {
+    const NAME: &str = "random";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "";
+}
+
+impl Ranking for RandomOrder {
+    fn scores(&self, training: &Training, context: &Context) -> Result<Vec<f64>, Failure> {
+        let mut stream = context.seed.stream();
+        Ok((0..training.x.ncols()).map(|_| stream.random()).collect())
+    }
+}

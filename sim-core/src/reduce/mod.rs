@@ -1,0 +1,42 @@
+//! Reducers, which replace the prepared columns with fewer.
+
+use ndarray::{Array2, ArrayView2};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::method::{Entry, Parameters, family};
+use crate::{Context, Failure, Sample};
+
+/// Learns a projection from training rows.
+pub trait Reducer: Send + Sync + 'static {
+    /// The projection, or `None` to keep the columns as they are.
+    fn fit(
+        &self,
+        sample: &Sample,
+        context: &Context,
+    ) -> Result<Option<Box<dyn Projection>>, Failure>;
+}
+
+/// A fitted map from prepared columns to latent ones.
+pub trait Projection: Send + Sync {
+    /// The latent columns of `x`, row-major. Each row's depend on that row alone.
+    fn encode(&self, x: ArrayView2<f64>) -> Array2<f64>;
+}
+
+family!(Reducer, "reducer", [Entry::of::<NoReducer>()]);
+
+/// Keeps the prepared columns.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct NoReducer {}
+
+impl Parameters for NoReducer {
+    const NAME: &str = "none";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "";
+}
+
+impl Reducer for NoReducer {
+    fn fit(&self, _: &Sample, _: &Context) -> Result<Option<Box<dyn Projection>>, Failure> {
+        Ok(None)
+    }
+}

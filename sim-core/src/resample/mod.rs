@@ -1,0 +1,67 @@
+//! Resamplers, which change the balance of the training rows.
+
+use ndarray::Array2;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::method::{Entry, Parameters, family};
+use crate::{Context, Failure, Sample};
+
+/// Adds or removes training rows. Its minority is the rarer class of the rows that it is given.
+pub trait Resampler: Send + Sync + 'static {
+    /// The rows to train on in place of `sample`, which has both classes.
+    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure>;
+
+    /// How many minority neighbours it looks for, so that a plan can warn of too few.
+    fn neighbours(&self) -> Option<usize> {
+        None
+    }
+}
+
+family!(Resampler, "resampler", [Entry::of::<NoResampler>()]);
+
+/// A resampler's result: some of the rows that it was given, then new ones.
+#[derive(Clone, Debug)]
+pub struct Resampled {
+    /// The positions of the given rows that stay. A position may repeat.
+    pub kept: Vec<usize>,
+    /// The new rows, row-major.
+    pub synthetic: Array2<f64>,
+    /// The labels of the new rows.
+    pub labels: Vec<bool>,
+}
+
+impl Resampled {
+    /// Every row of `sample`, and no new one.
+    pub fn unchanged(sample: &Sample) -> Self {
+        Self {
+            kept: (0..sample.y.len()).collect(),
+            synthetic: Array2::zeros((0, sample.x.ncols())),
+            labels: Vec::new(),
+        }
+    }
+
+    /// The kept rows of `sample`, followed by the new ones.
+    pub fn apply(&self, sample: &Sample) -> Sample {
+        let mut rows = sample.take(&self.kept);
+        rows.x.append(ndarray::Axis(0), self.synthetic.view()).expect("new rows have every column");
+        rows.y.extend(&self.labels);
+        rows
+    }
+}
+
+/// Trains on the rows as they are.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct NoResampler {}
+
+impl Parameters for NoResampler {
+    const NAME: &str = "none";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "";
+}
+
+impl Resampler for NoResampler {
+    fn resample(&self, sample: &Sample, _: &Context) -> Result<Resampled, Failure> {
+        Ok(Resampled::unchanged(sample))
+    }
+}

@@ -1,0 +1,47 @@
+//! Principal component loading feature selection.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Order, RankBy, Search, Selector, Sizing};
+use crate::Invalid;
+use crate::method::{Parameters, Versions};
+
+/// Ranks the features, fits the model on the first 1, 2, ... of them, and keeps the size with the
+/// best F1.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Pclfs {
+    /// The order of the features.
+    #[serde(flatten)]
+    pub rank_by: RankBy,
+    /// The sizes tried.
+    #[serde(flatten)]
+    pub search: Search,
+}
+
+impl Parameters for Pclfs {
+    const NAME: &str = "pclfs";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "Matharaarachchi, Domaratzki and Muthukumarana (2021), \
+        Machine Learning with Applications 6, 100170";
+
+    fn resolve(mut self) -> Result<Self, Invalid> {
+        self.rank_by.resolve()?;
+        self.search.check()?;
+        Ok(self)
+    }
+
+    fn nested_versions(&self) -> Versions {
+        self.rank_by.ranking.versions().clone()
+    }
+}
+
+impl Selector for Pclfs {
+    fn order(&self) -> Order<'_> {
+        Order::Ranked(&self.rank_by.ranking)
+    }
+
+    fn sizing(&self) -> Sizing<'_> {
+        Sizing::Searched(&self.search)
+    }
+}

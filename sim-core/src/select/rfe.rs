@@ -1,0 +1,37 @@
+//! Recursive feature elimination.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Order, Search, Selector, Sizing};
+use crate::Invalid;
+use crate::method::Parameters;
+
+/// Refits the model and drops its least important feature, down to one, and keeps the size with
+/// the best F1.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Rfe {
+    /// The sizes tried.
+    #[serde(flatten)]
+    pub search: Search,
+}
+
+impl Parameters for Rfe {
+    const NAME: &str = "rfe";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "Guyon, Weston, Barnhill and Vapnik (2002), as scikit-learn's RFECV";
+
+    fn resolve(self) -> Result<Self, Invalid> {
+        self.search.check().map(|()| self)
+    }
+}
+
+impl Selector for Rfe {
+    fn order(&self) -> Order<'_> {
+        Order::Eliminated
+    }
+
+    fn sizing(&self) -> Sizing<'_> {
+        Sizing::Searched(&self.search)
+    }
+}

@@ -1,0 +1,4 @@
+//! Every method against its reference, and every family against the rules that all its methods keep.
+
+mod metrics;
+mod support;
