@@ -14,6 +14,7 @@ pub mod kernel;
 pub mod method;
 pub mod metrics;
 pub mod model;
+pub mod neighbours;
 pub mod prepare;
 pub mod random;
 pub mod rank;

@@ -1,9 +1,11 @@
 //! Generators of simulated data.
 
 mod hypercube;
+mod outliers;
 mod ratio;
 
 pub use hypercube::Hypercube;
+pub use outliers::Outliers;
 pub use ratio::ImbalanceRatio;
 
 use crate::method::{Entry, family};
@@ -25,7 +27,7 @@ pub trait Generator: Send + Sync + 'static {
     fn generate(&self, context: &Context) -> Result<Dataset, Failure>;
 }
 
-family!(Generator, "generator", [Entry::of::<Hypercube>()]);
+family!(Generator, "generator", [Entry::of::<Hypercube>(), Entry::of::<Outliers>()]);
 
 /// Refuses a shape that is too large to hold, or that has no minority rows.
 pub(crate) fn check_shape(

@@ -1,5 +1,6 @@
 //! Classifiers.
 
+mod knn;
 mod training;
 
 use std::any::Any;
@@ -8,6 +9,7 @@ use ndarray::ArrayView2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use knn::{Knn, Votes};
 pub use training::{ClassWeight, Training};
 
 use crate::method::{Entry, Parameters, family};
@@ -34,6 +36,7 @@ family!(
     "model",
     [
         Entry::of::<NoModel>(), //
+        Entry::of::<Knn>(),
     ]
 );
 

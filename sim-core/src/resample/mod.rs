@@ -1,11 +1,19 @@
 //! Resamplers, which change the balance of the training rows.
 
+mod minority;
+mod smote;
+mod synthetic;
+
 use ndarray::Array2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use smote::Smote;
+
 use crate::method::{Entry, Parameters, family};
 use crate::{Context, Failure, Sample};
+
+pub(crate) const EXTSMOTE_PAPER: &str = "Matharaarachchi, Domaratzki and Muthukumarana (2024), Machine Learning with Applications 18, 100597";
 
 /// Adds or removes training rows. Its minority is the rarer class of the rows that it is given.
 pub trait Resampler: Send + Sync + 'static {
@@ -18,7 +26,7 @@ pub trait Resampler: Send + Sync + 'static {
     }
 }
 
-family!(Resampler, "resampler", [Entry::of::<NoResampler>()]);
+family!(Resampler, "resampler", [Entry::of::<NoResampler>(), Entry::of::<Smote>()]);
 
 /// A resampler's result: some of the rows that it was given, then new ones.
 #[derive(Clone, Debug)]
