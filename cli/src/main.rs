@@ -1,2 +1,5 @@
-//! Monte Carlo studies of class imbalance and feature selection.
-fn main() {}
+//! The `skewlab` command.
+
+fn main() -> std::process::ExitCode {
+    skewlab::main()
+}

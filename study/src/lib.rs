@@ -1,1 +1,20 @@
 //! Study files and data files in; checked scenarios, pipelines, jobs and the row schema out.
+//!
+//! A [`Study`] can compute rows. Its [`Snapshot`] is the same study as plain data, which is all
+//! that reading results needs.
+
+pub mod row;
+pub mod snapshot;
+
+mod checked;
+mod grid;
+mod id;
+
+pub use checked::{LabelledPipeline, Labels, Refusal, Scenario, Study};
+pub use grid::{Grid, Job, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, Shard, Slot};
+pub use id::Id;
+pub use row::Row;
+pub use snapshot::Snapshot;
+
+/// The release of this program.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

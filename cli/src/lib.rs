@@ -1,0 +1,25 @@
+//! The command line: arguments, progress and messages.
+
+pub mod error;
+pub mod output;
+
+mod commands;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Monte Carlo studies of class imbalance and feature selection.
+#[derive(Parser)]
+#[command(name = "skewlab", version, after_help = error::EXIT_STATUSES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+/// Runs the command that the process's arguments give.
+pub fn main() -> ExitCode {
+    Arguments::try_parse()
+        .map_or_else(|usage| usage.exit(), |arguments| arguments.command.run())
+        .map_or_else(error::Error::report, |()| ExitCode::SUCCESS)
+}

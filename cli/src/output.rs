@@ -1,0 +1,22 @@
+//! Data to stdout and messages to stderr. Unlike `println!`, neither panics on a closed pipe.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use crate::error::{Error, Result};
+
+/// Writes a line of data. A reader that has left, as `head` does, is no error.
+pub fn print(data: impl Display) -> Result {
+    match writeln!(io::stdout().lock(), "{data}") {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::failure(format!("cannot write the output: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line of progress, or a message.
+pub fn note(message: impl Display) {
+    // With stderr gone there is nowhere left to complain.
+    let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+}

@@ -1,0 +1,204 @@
+//! A study that is ready to compute.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use sim_core::{Evaluation, Pipeline, Replicate, Seed, Source};
+
+use crate::snapshot::{self, PipelineRecord, ScenarioRecord, Snapshot};
+use crate::{Grid, Id, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, VERSION, row};
+
+/// One data source with every parameter fixed.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    /// The `data` column of results.
+    pub name: String,
+    /// Varied parameters, which get columns after `n`, `features`, `informative` and `ir`. Those
+    /// four come from the source's shape. A scenario that lacks another's column is null there.
+    pub columns: Map<String, Value>,
+    /// Where its rows come from.
+    pub source: Source,
+}
+
+/// What results call a pipeline's methods.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Labels {
+    /// The `reducer` column.
+    pub reducer: String,
+    /// The `resampler` column.
+    pub resampler: String,
+    /// The `selector` column.
+    pub selector: String,
+    /// The `model` column.
+    pub model: String,
+}
+
+impl Labels {
+    /// The names of the columns in results.
+    pub const NAMES: [&str; 4] = ["reducer", "resampler", "selector", "model"];
+
+    /// The labels, in the order of [`Self::NAMES`].
+    pub fn values(&self) -> [&str; 4] {
+        [&self.reducer, &self.resampler, &self.selector, &self.model]
+    }
+}
+
+/// A pipeline, and what results call it.
+#[derive(Clone, Debug)]
+pub struct LabelledPipeline {
+    /// Labels never change a result.
+    pub labels: Labels,
+    /// The methods.
+    pub pipeline: Pipeline,
+}
+
+/// Why scenarios and pipelines do not make a study. Positions are those in the lists given.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    /// It has no rows.
+    #[error("a study needs at least one scenario, one pipeline and one replicate")]
+    Empty,
+    /// It passes a limit of size.
+    #[error("the study has {count} {things}, and the limit is {limit}")]
+    TooLarge {
+        /// What there is too much of.
+        things: &'static str,
+        /// How many there are.
+        count: usize,
+        /// How many there may be.
+        limit: usize,
+    },
+    /// The earlier and the later of two scenarios that differ, but not in their columns.
+    #[error("two different scenarios would look alike in the results; give each a `name`")]
+    ScenariosAlike(usize, usize),
+    /// The earlier and the later of two pipelines that differ, but not in their labels.
+    #[error("two different pipelines would look alike in the results; give each a `name`")]
+    PipelinesAlike(usize, usize),
+    /// A scenario, and a column of its that every result has already.
+    #[error("results already have a column called `{1}`, so that parameter cannot vary")]
+    ColumnTaken(usize, String),
+}
+
+/// Scenarios by pipelines by replicates, with the methods built and the data loaded.
+#[derive(Clone, Debug)]
+pub struct Study {
+    evaluation: Evaluation,
+    scenarios: Vec<Scenario>,
+    pipelines: Vec<LabelledPipeline>,
+    snapshot: Snapshot,
+}
+
+impl Study {
+    /// The study of a resolved `evaluation` and checked methods, written in the file `text`.
+    /// Scenarios and pipelines that are given twice count once, under their first labels.
+    pub fn new(
+        seed: u64,
+        replicates: usize,
+        evaluation: Evaluation,
+        scenarios: Vec<Scenario>,
+        pipelines: Vec<LabelledPipeline>,
+        text: String,
+    ) -> Result<Self, Refusal> {
+        for (position, scenario) in scenarios.iter().enumerate() {
+            if let Some(name) = scenario.columns.keys().find(|name| row::is_fixed_column(name)) {
+                return Err(Refusal::ColumnTaken(position, name.clone()));
+            }
+        }
+        let settings = snapshot::plain(&evaluation);
+        let (scenarios, scenario_records) = distinct(
+            scenarios,
+            |scenario| ScenarioRecord::new(scenario, seed, &settings),
+            |record| (record.id, record.appearance()),
+            Refusal::ScenariosAlike,
+        )?;
+        let (pipelines, pipeline_records) = distinct(
+            pipelines,
+            PipelineRecord::new,
+            |record| (record.id, record.labels.clone()),
+            Refusal::PipelinesAlike,
+        )?;
+        let snapshot = Snapshot {
+            format: snapshot::FORMAT,
+            version: VERSION.to_owned(),
+            seed,
+            replicates,
+            evaluation: settings,
+            scenarios: scenario_records,
+            pipelines: pipeline_records,
+            text,
+        };
+        check_size(snapshot.grid())?;
+        Ok(Self { evaluation, scenarios, pipelines, snapshot })
+    }
+
+    /// How every pipeline is evaluated.
+    pub fn evaluation(&self) -> &Evaluation {
+        &self.evaluation
+    }
+
+    /// Its scenarios, in the order of the study file.
+    pub fn scenarios(&self) -> &[Scenario] {
+        &self.scenarios
+    }
+
+    /// Its pipelines, in the order of the study file.
+    pub fn pipelines(&self) -> &[LabelledPipeline] {
+        &self.pipelines
+    }
+
+    /// The same study as plain data, with its seed, its text and the ids that make row keys.
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
+    }
+
+    /// Its sizes.
+    pub fn grid(&self) -> Grid {
+        self.snapshot.grid()
+    }
+
+    /// One replicate of the scenario at a position, ready to run pipelines.
+    pub fn replicate(&self, scenario: usize, replicate: usize) -> Replicate<'_> {
+        let stream = self.snapshot.scenarios[scenario].source.stream_name();
+        Replicate {
+            source: &self.scenarios[scenario].source,
+            evaluation: &self.evaluation,
+            seed: Seed::new(self.snapshot.seed).child(&stream).nth("replicate", replicate),
+        }
+    }
+}
+
+/// The first item of each id, and its record. `identify` also says how a record looks in results.
+fn distinct<T, R, Look: Eq + Hash>(
+    items: Vec<T>,
+    record: impl Fn(&T) -> R,
+    identify: impl Fn(&R) -> (Id, Look),
+    alike: fn(usize, usize) -> Refusal,
+) -> Result<(Vec<T>, Vec<R>), Refusal> {
+    let (mut ids, mut looks, mut kept) = (HashSet::new(), HashMap::new(), (Vec::new(), Vec::new()));
+    for (position, item) in items.into_iter().enumerate() {
+        let record = record(&item);
+        let (id, look) = identify(&record);
+        if ids.insert(id) {
+            if let Some(earlier) = looks.insert(look, position) {
+                return Err(alike(earlier, position));
+            }
+            kept.extend([(item, record)]);
+        }
+    }
+    Ok(kept)
+}
+
+fn check_size(grid: Grid) -> Result<(), Refusal> {
+    let sizes = [
+        ("scenarios", grid.scenarios, MAX_SCENARIOS),
+        ("pipelines", grid.pipelines, MAX_PIPELINES),
+        ("rows", grid.rows(), MAX_ROWS),
+    ];
+    match sizes.into_iter().find(|(_, count, limit)| count > limit) {
+        Some((things, count, limit)) => Err(Refusal::TooLarge { things, count, limit }),
+        None if grid.rows() == 0 => Err(Refusal::Empty),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,103 @@
+//! Adds the snapshot's labels to stored rows.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, BooleanArray, Int64Array, RecordBatch, UInt32Array};
+use arrow_schema::SchemaRef;
+use arrow_select::take::take;
+use serde_json::Value;
+
+use super::stored::{counts, numbers, stored_schema, structure, texts};
+use crate::{Labels, Slot, Snapshot};
+
+const SCENARIO_COLUMNS: [&str; 5] = ["data", "n", "features", "informative", "ir"];
+const OPTIMISTIC: &str = "optimistic";
+
+/// Whether every result has a column of this name.
+pub(crate) fn is_fixed_column(name: &str) -> bool {
+    SCENARIO_COLUMNS.iter().chain(&Labels::NAMES).chain(&[OPTIMISTIC]).any(|fixed| *fixed == name)
+        || stored_schema().index_of(name).is_ok()
+}
+
+/// Turns stored rows into exported rows.
+#[derive(Clone, Debug)]
+pub struct Labeller {
+    /// One entry a scenario in each column.
+    scenarios: Vec<(String, ArrayRef)>,
+    /// One entry a pipeline in each column.
+    labels: [ArrayRef; 4],
+    optimistic: ArrayRef,
+}
+
+impl Labeller {
+    /// The labeller of one study.
+    pub fn new(Snapshot { scenarios, pipelines, .. }: &Snapshot) -> Self {
+        let shapes = || scenarios.iter().map(|scenario| scenario.shape);
+        let informative = shapes().map(|shape| shape.informative.map(|count| count as i64));
+        let fixed = [
+            texts(scenarios.iter().map(|scenario| Some(&scenario.name))),
+            counts(shapes().map(|shape| shape.rows)),
+            counts(shapes().map(|shape| shape.features)),
+            Arc::new(Int64Array::from_iter(informative)),
+            numbers(shapes().map(|shape| Some(shape.ir))),
+        ];
+        let mut columns: Vec<_> =
+            SCENARIO_COLUMNS.map(str::to_owned).into_iter().zip(fixed).collect();
+        for name in scenarios.iter().flat_map(|scenario| scenario.columns.keys()) {
+            if columns.iter().all(|(known, _)| known != name) {
+                let values = scenarios.iter().map(|scenario| scenario.columns.get(name));
+                columns.push((name.clone(), plainest(values)));
+            }
+        }
+        let label = |stage| texts(pipelines.iter().map(|it| Some(it.labels.values()[stage])));
+        let optimistic = pipelines.iter().map(|pipeline| Some(pipeline.optimistic));
+        Self {
+            scenarios: columns,
+            labels: std::array::from_fn(label),
+            optimistic: Arc::new(BooleanArray::from_iter(optimistic)),
+        }
+    }
+
+    /// The columns of exported rows.
+    pub fn schema(&self) -> SchemaRef {
+        self.label(&RecordBatch::new_empty(stored_schema()), &[]).schema()
+    }
+
+    /// The exported form of `stored`, whose rows are those of `slots`.
+    pub fn label(&self, stored: &RecordBatch, slots: &[Slot]) -> RecordBatch {
+        let positions = |of: fn(&Slot) -> usize| {
+            UInt32Array::from_iter_values(slots.iter().map(|slot| of(slot) as u32))
+        };
+        let scenarios = positions(|slot| slot.scenario);
+        let pipelines = positions(|slot| slot.pipeline);
+        let spread = |values: &ArrayRef, at| take(values, at, None).expect("slots of this study");
+        let mut columns: Vec<(&str, ArrayRef)> = (self.scenarios.iter())
+            .map(|(name, values)| (name.as_str(), spread(values, &scenarios)))
+            .collect();
+        let labels = self.labels.iter().map(|values| spread(values, &pipelines));
+        columns.extend(Labels::NAMES.into_iter().zip(labels));
+        for (field, values) in stored.schema_ref().fields().iter().zip(stored.columns()) {
+            if field.name() == "seconds" {
+                columns.push((OPTIMISTIC, spread(&self.optimistic, &pipelines)));
+            }
+            columns.push((field.name(), Arc::clone(values)));
+        }
+        structure(columns).into()
+    }
+}
+
+/// The values in the plainest type that holds them all.
+fn plainest<'a>(values: impl Iterator<Item = Option<&'a Value>> + Clone) -> ArrayRef {
+    let values = values.map(|value| value.filter(|value| !value.is_null()));
+    let all = |is: fn(&Value) -> bool| values.clone().flatten().all(is);
+    if all(Value::is_i64) {
+        Arc::new(Int64Array::from_iter(values.map(|value| value?.as_i64())))
+    } else if all(Value::is_number) {
+        numbers(values.map(|value| value?.as_f64()))
+    } else if all(Value::is_boolean) {
+        Arc::new(BooleanArray::from_iter(values.map(|value| value?.as_bool())))
+    } else {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        texts(values.map(|value| value.map(text)))
+    }
+}

@@ -1,0 +1,117 @@
+//! Rows as Arrow columns, without labels.
+
+use std::sync::{Arc, LazyLock};
+
+use arrow_array::{
+    ArrayRef, Float64Array, Int64Array, ListArray, RecordBatch, StringArray, StructArray,
+};
+use arrow_buffer::OffsetBufferBuilder;
+use arrow_schema::{Field, SchemaRef};
+use sim_core::metrics::{Metrics, SelectionMetrics};
+
+use super::{FAILED, OK, Row, Split};
+use crate::{Id, Slot, Snapshot};
+
+type Column = (&'static str, ArrayRef);
+
+/// The columns of the store's parts: a row's key and its values.
+pub fn stored_schema() -> SchemaRef {
+    static SCHEMA: LazyLock<SchemaRef> =
+        LazyLock::new(|| batch(&[], |_| unreachable!("there are no rows")).schema());
+    Arc::clone(&SCHEMA)
+}
+
+/// Rows of the study of `snapshot`, in the columns of [`stored_schema`].
+pub fn stored_batch(snapshot: &Snapshot, rows: &[Row]) -> RecordBatch {
+    batch(rows, |slot| [snapshot.scenarios[slot.scenario].id, snapshot.pipelines[slot.pipeline].id])
+}
+
+fn batch(rows: &[Row], ids: impl Fn(Slot) -> [Id; 2]) -> RecordBatch {
+    let by_row = |column: fn(&[&Split]) -> ArrayRef, has_it: fn(&Split) -> bool| {
+        let splits = rows
+            .iter()
+            .map(|row| if row.splits.iter().any(has_it) { row.splits.as_slice() } else { &[] });
+        let values = column(&splits.clone().flatten().collect::<Vec<_>>());
+        list(values, splits.map(|splits| (splits.len(), !splits.is_empty())))
+    };
+    let id = |which: usize| texts(rows.iter().map(|row| Some(ids(row.slot)[which].to_string())));
+    let mut columns = vec![
+        ("replicate", counts(rows.iter().map(|row| row.slot.replicate))),
+        ("status", texts(rows.iter().map(|row| Some(if row.failed() { FAILED } else { OK })))),
+        ("message", texts(rows.iter().map(|row| row.message.as_ref()))),
+    ];
+    columns.extend(metrics(rows.iter().map(|row| (row.metrics(), row.selection()))));
+    columns.extend([
+        ("selected", by_row(selected, |split| split.selected.is_some())),
+        ("curve", by_row(curves, |split| !split.curve.is_empty())),
+        ("folds", by_row(folds, |_| true)),
+        ("seconds", numbers(rows.iter().map(|row| Some(row.seconds)))),
+        ("scenario_id", id(0)),
+        ("pipeline_id", id(1)),
+    ]);
+    structure(columns).into()
+}
+
+fn metrics(entries: impl Iterator<Item = (Metrics, SelectionMetrics)>) -> Vec<Column> {
+    let (scores, selections): (Vec<_>, Vec<_>) =
+        entries.map(|(scores, selection)| (scores.values(), selection.values())).unzip();
+    let scores = (Metrics::NAMES.into_iter().enumerate())
+        .map(|(at, name)| (name, numbers(scores.iter().map(|values| values[at]))));
+    let selections = (SelectionMetrics::NAMES.into_iter().enumerate())
+        .map(|(at, name)| (name, numbers(selections.iter().map(|values| values[at]))));
+    scores.chain(selections).collect()
+}
+
+fn selected(splits: &[&Split]) -> ArrayRef {
+    let chosen = || splits.iter().map(|split| split.selected.as_deref().unwrap_or_default());
+    list(texts(chosen().flatten().map(Some)), chosen().map(|names| (names.len(), true)))
+}
+
+fn curves(splits: &[&Split]) -> ArrayRef {
+    let points = || splits.iter().flat_map(|split| &split.curve);
+    let points = structure(vec![
+        ("size", counts(points().map(|point| point.size))),
+        ("f1", numbers(points().map(|point| Some(point.f1)))),
+    ]);
+    list(Arc::new(points), splits.iter().map(|split| (split.curve.len(), true)))
+}
+
+fn folds(splits: &[&Split]) -> ArrayRef {
+    let mut columns = vec![
+        ("n_train", counts(splits.iter().map(|split| split.n_train))),
+        ("n_test", counts(splits.iter().map(|split| split.n_test))),
+    ];
+    columns.extend(metrics(splits.iter().map(|split| (split.metrics, split.selection))));
+    Arc::new(structure(columns))
+}
+
+/// Cuts `values` into lists, each given by its length and by whether it is present or null.
+fn list(values: ArrayRef, lists: impl ExactSizeIterator<Item = (usize, bool)>) -> ArrayRef {
+    let mut offsets = OffsetBufferBuilder::new(lists.len());
+    let present = lists.map(|(length, present)| {
+        offsets.push_length(length);
+        present
+    });
+    let present: Vec<bool> = present.collect();
+    let item = Arc::new(Field::new_list_field(values.data_type().clone(), true));
+    Arc::new(ListArray::new(item, offsets.finish(), values, Some(present.into())))
+}
+
+pub(super) fn structure(columns: Vec<(impl Into<String>, ArrayRef)>) -> StructArray {
+    let fields = columns.into_iter().map(|(name, values)| {
+        (Arc::new(Field::new(name, values.data_type().clone(), true)), values)
+    });
+    fields.collect::<Vec<_>>().into()
+}
+
+pub(super) fn counts(values: impl Iterator<Item = usize>) -> ArrayRef {
+    Arc::new(Int64Array::from_iter_values(values.map(|value| value as i64)))
+}
+
+pub(super) fn numbers(values: impl Iterator<Item = Option<f64>>) -> ArrayRef {
+    Arc::new(Float64Array::from_iter(values))
+}
+
+pub(super) fn texts(values: impl Iterator<Item = Option<impl AsRef<str>>>) -> ArrayRef {
+    Arc::new(StringArray::from_iter(values))
+}

@@ -1,0 +1,105 @@
+//! The files that travel with a snapshot, named by their content.
+//!
+//! A table is one line of JSON, a byte a row for its class, and its numbers row by row as
+//! little-endian doubles.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead, Write};
+use std::sync::Arc;
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sim_core::generate::MAX_VALUES;
+use sim_core::{Dataset, Feature, Source};
+
+use super::{Snapshot, SourceRecord};
+use crate::{Id, Study};
+
+const VALUES_A_WRITE: usize = 8192;
+
+/// Something that recomputing a study needs besides its snapshot.
+#[derive(Clone, Debug)]
+pub struct Attachment(Arc<Dataset>);
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    rows: usize,
+    features: Arc<[Feature]>,
+}
+
+impl Attachment {
+    /// Writes its stored form.
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        write_header(&self.0, out)?;
+        write_values(&self.0, out)
+    }
+}
+
+impl Study {
+    /// Its attachments, by name.
+    pub fn attachments(&self) -> BTreeMap<Id, Attachment> {
+        let scenarios = self.scenarios().iter().zip(&self.snapshot().scenarios);
+        let tables =
+            scenarios.filter_map(|(scenario, record)| match (&scenario.source, &record.source) {
+                (Source::Table(table), SourceRecord::Table { content, .. }) => {
+                    Some((*content, Attachment(Arc::clone(table))))
+                }
+                _ => None,
+            });
+        tables.collect()
+    }
+}
+
+impl Snapshot {
+    /// The names of its attachments, each once.
+    pub fn attachments(&self) -> std::collections::BTreeSet<Id> {
+        let names = self.scenarios.iter().filter_map(|scenario| match scenario.source {
+            SourceRecord::Table { content, .. } => Some(content),
+            SourceRecord::Generated(_) => None,
+        });
+        names.collect()
+    }
+}
+
+pub(super) fn describe(table: &Dataset) -> SourceRecord {
+    let mut hasher = blake3::Hasher::new();
+    write_values(table, &mut hasher).expect("hashing cannot fail");
+    let values = Id::from(hasher.finalize());
+    SourceRecord::Table { content: Id::of(json!([values, table.features])), values }
+}
+
+fn write_header(table: &Dataset, out: &mut impl Write) -> io::Result<()> {
+    let header = Header { rows: table.y.len(), features: Arc::clone(&table.features) };
+    writeln!(out, "{}", super::plain(&header))
+}
+
+fn write_values(table: &Dataset, out: &mut impl Write) -> io::Result<()> {
+    out.write_all(&table.y.iter().map(|&class| u8::from(class)).collect::<Vec<_>>())?;
+    let x = table.x.as_standard_layout();
+    // Missing values and zeros have several bit patterns, which must not tell tables apart.
+    let bytes = |&value: &f64| if value.is_nan() { f64::NAN } else { value + 0.0 }.to_le_bytes();
+    for values in x.as_slice().expect("standard layout").chunks(VALUES_A_WRITE) {
+        out.write_all(values.iter().map(bytes).collect::<Vec<_>>().as_flattened())?;
+    }
+    Ok(())
+}
+
+pub(super) fn read_table(mut stored: impl BufRead) -> io::Result<Dataset> {
+    let mut line = String::new();
+    stored.read_line(&mut line)?;
+    let Header { rows, features } = serde_json::from_str(&line)?;
+    let count = rows.saturating_mul(features.len().max(1));
+    if count > MAX_VALUES {
+        return Err(io::Error::other("its size is past the limit"));
+    }
+    let mut classes = vec![0; rows];
+    stored.read_exact(&mut classes)?;
+    let (mut values, mut row) = (Vec::with_capacity(count), vec![[0; 8]; features.len()]);
+    for _ in 0..rows {
+        stored.read_exact(row.as_flattened_mut())?;
+        values.extend(row.iter().copied().map(f64::from_le_bytes));
+    }
+    let x = Array2::from_shape_vec((rows, features.len()), values).expect("whole rows were read");
+    Ok(Dataset { x, y: classes.into_iter().map(|class| class != 0).collect(), features })
+}

@@ -1,0 +1,192 @@
+//! A resolved study as plain data.
+//!
+//! It holds every id, label and version outright, so a later release whose methods or defaults
+//! have changed still reads the results. Only [`Snapshot::rebuild`] builds methods.
+//!
+//! Its JSON is `study.json` in a results directory, and the value of [`METADATA_KEY`] in the
+//! key-value metadata of `results.parquet` and of every exported Parquet file. Tables are not in
+//! it: they are [attachments](Attachment), which it names by their content.
+
+mod attachment;
+mod rebuild;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use sim_core::method::Versions;
+use sim_core::{Shape, Source};
+
+pub use attachment::Attachment;
+pub use rebuild::RebuildError;
+
+use crate::{Grid, Id, LabelledPipeline, Labels, Scenario};
+
+/// The version of the snapshot, the row schema and the results directory.
+pub const FORMAT: u32 = 1;
+
+/// The key of the snapshot in a Parquet file's metadata.
+pub const METADATA_KEY: &str = "skewlab.study";
+
+/// The key of the digest of an exported Parquet file's rows in its metadata.
+pub const DIGEST_KEY: &str = "skewlab.digest";
+
+/// A resolved study.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// The [`FORMAT`] in which it was written.
+    pub format: u32,
+    /// The release that wrote it.
+    pub version: String,
+    /// The root of every random stream.
+    pub seed: u64,
+    /// The number of replicates of each cell.
+    pub replicates: usize,
+    /// The resolved `[evaluation]`.
+    pub evaluation: Value,
+    /// In the order of the study file.
+    pub scenarios: Vec<ScenarioRecord>,
+    /// In the order of the study file.
+    pub pipelines: Vec<PipelineRecord>,
+    /// The study file.
+    pub text: String,
+}
+
+/// Why text is not a snapshot that this release can read.
+#[derive(Debug, thiserror::Error)]
+pub enum SnapshotError {
+    /// A later release wrote it.
+    #[error("it has format {0}, and this release reads up to format {FORMAT}; upgrade skewlab")]
+    Newer(u32),
+    /// It is damaged.
+    #[error("it does not describe a study: {0}")]
+    Malformed(#[from] serde_json::Error),
+}
+
+impl Snapshot {
+    /// Reads [`Self::to_json`] of this or an earlier release.
+    pub fn from_json(text: &str) -> Result<Self, SnapshotError> {
+        #[derive(Deserialize)]
+        struct Head {
+            format: u32,
+        }
+        match serde_json::from_str(text)? {
+            Head { format } if format > FORMAT => Err(SnapshotError::Newer(format)),
+            _ => Ok(serde_json::from_str(text)?),
+        }
+    }
+
+    /// Its stored form.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("plain data")
+    }
+
+    /// Its sizes.
+    pub fn grid(&self) -> Grid {
+        Grid {
+            scenarios: self.scenarios.len(),
+            pipelines: self.pipelines.len(),
+            replicates: self.replicates,
+        }
+    }
+}
+
+/// One scenario of a snapshot.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ScenarioRecord {
+    /// The `scenario_id` column: a hash of the seed, the evaluation, `source` and `versions`.
+    pub id: Id,
+    /// The `data` column.
+    pub name: String,
+    /// The `n`, `features`, `informative` and `ir` columns.
+    pub shape: Shape,
+    /// The columns of other varied parameters.
+    pub columns: Map<String, Value>,
+    /// Where its rows come from.
+    pub source: SourceRecord,
+    /// The generator's version.
+    pub versions: Versions,
+}
+
+/// Where a scenario's rows come from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SourceRecord {
+    /// A generator's `kind` and resolved parameters. Replicates are independent samples.
+    Generated(Value),
+    /// A file's parsed content. Replicates split the same rows anew.
+    Table {
+        /// The attachment that holds it.
+        content: Id,
+        /// A hash of its numbers and classes alone, so that renaming a column changes no seed.
+        values: Id,
+    },
+}
+
+impl SourceRecord {
+    /// What its seeds derive from: no version, position or label.
+    pub(crate) fn stream_name(&self) -> String {
+        match self {
+            Self::Generated(generator) => Id::of(generator.clone()).to_string(),
+            Self::Table { values, .. } => values.to_string(),
+        }
+    }
+}
+
+impl ScenarioRecord {
+    pub(crate) fn new(scenario: &Scenario, seed: u64, evaluation: &Value) -> Self {
+        let (source, versions) = match &scenario.source {
+            Source::Generated(generator) => {
+                (SourceRecord::Generated(plain(generator)), generator.versions().clone())
+            }
+            Source::Table(table) => (attachment::describe(table), Versions::new()),
+        };
+        let key = json!({
+            "seed": seed, "evaluation": evaluation, "source": source, "versions": versions,
+        });
+        Self {
+            id: Id::of(key),
+            name: scenario.name.clone(),
+            shape: scenario.source.shape(),
+            columns: scenario.columns.clone(),
+            source,
+            versions,
+        }
+    }
+
+    /// Equal for scenarios whose columns in results are equal.
+    pub(crate) fn appearance(&self) -> Id {
+        let Shape { rows, features, informative, ir, .. } = self.shape;
+        Id::of(json!([self.name, rows, features, informative, ir, self.columns]))
+    }
+}
+
+/// One pipeline of a snapshot.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PipelineRecord {
+    /// The `pipeline_id` column: a hash of `methods` and `versions`.
+    pub id: Id,
+    /// The `reducer`, `resampler`, `selector` and `model` columns.
+    pub labels: Labels,
+    /// The `optimistic` column.
+    pub optimistic: bool,
+    /// Each stage's `kind` and resolved parameters, under the stage's name.
+    pub methods: Value,
+    /// The version of every stage that its rows depend on.
+    pub versions: Versions,
+}
+
+impl PipelineRecord {
+    pub(crate) fn new(LabelledPipeline { labels, pipeline }: &LabelledPipeline) -> Self {
+        let (methods, versions) = (plain(pipeline), pipeline.versions());
+        Self {
+            id: Id::of(json!({ "methods": methods, "versions": versions })),
+            labels: labels.clone(),
+            optimistic: pipeline.is_optimistic(),
+            methods,
+            versions,
+        }
+    }
+}
+
+pub(crate) fn plain(value: &impl Serialize) -> Value {
+    serde_json::to_value(value).expect("plain data")
+}

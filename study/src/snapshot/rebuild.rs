@@ -1,0 +1,116 @@
+//! From a snapshot back to a study that computes the same rows.
+
+use std::collections::HashMap;
+use std::io::{self, BufRead};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use sim_core::{Evaluation, Method, Pipeline, Source};
+
+use super::{Snapshot, SourceRecord, attachment};
+use crate::{Id, LabelledPipeline, Scenario, Study, VERSION};
+
+/// Why a snapshot's rows cannot be recomputed here.
+#[derive(Debug, thiserror::Error)]
+pub enum RebuildError {
+    /// An attachment is missing or damaged.
+    #[error("the stored copy of the data `{name}` cannot be read: {cause}")]
+    Attachment {
+        /// The scenario's name.
+        name: String,
+        /// What is wrong with it.
+        cause: io::Error,
+    },
+    /// This release computes something else under the same names.
+    #[error("skewlab {VERSION} cannot recompute what skewlab {version} wrote: {change}")]
+    Changed {
+        /// The release that wrote the snapshot.
+        version: String,
+        /// What differs.
+        change: String,
+    },
+}
+
+impl Snapshot {
+    /// The study that has exactly this snapshot's keys. `open` reads an attachment.
+    pub fn rebuild<R: BufRead>(
+        &self,
+        mut open: impl FnMut(Id) -> io::Result<R>,
+    ) -> Result<Study, RebuildError> {
+        let mut tables = HashMap::new();
+        let mut scenarios = Vec::new();
+        for record in &self.scenarios {
+            let source = match &record.source {
+                SourceRecord::Generated(generator) => {
+                    Source::Generated(Method::from_value(generator).map_err(|it| self.changed(it))?)
+                }
+                SourceRecord::Table { content, .. } => {
+                    if !tables.contains_key(content) {
+                        let table = open(*content).and_then(attachment::read_table);
+                        let table = table.map_err(|cause| unreadable(&record.name, cause))?;
+                        tables.insert(content, Arc::new(table));
+                    }
+                    Source::Table(Arc::clone(&tables[content]))
+                }
+            };
+            let (name, columns) = (record.name.clone(), record.columns.clone());
+            scenarios.push(Scenario { name, columns, source });
+        }
+        let pipelines = self.pipelines.iter().map(|record| {
+            let pipeline = Pipeline::deserialize(&record.methods).map_err(|it| self.changed(it))?;
+            Ok(LabelledPipeline { labels: record.labels.clone(), pipeline })
+        });
+        let study = Study::new(
+            self.seed,
+            self.replicates,
+            Evaluation::deserialize(&self.evaluation).map_err(|it| self.changed(it))?,
+            scenarios,
+            pipelines.collect::<Result<_, _>>()?,
+            self.text.clone(),
+        )
+        .map_err(|it| self.changed(it))?;
+        self.require_same_keys(study.snapshot())?;
+        Ok(study)
+    }
+
+    /// The stages that both snapshots use, in different versions, such as "model forest".
+    pub fn changed_stages(&self, other: &Self) -> Vec<String> {
+        let (mine, theirs) = (self.versions(), other.versions());
+        let differs = |stage: &String| theirs.get(stage).is_some_and(|it| *it != mine[stage]);
+        mine.keys().filter(|stage| differs(stage)).cloned().collect()
+    }
+
+    fn versions(&self) -> sim_core::method::Versions {
+        let of_scenarios = self.scenarios.iter().map(|record| &record.versions);
+        let all = of_scenarios.chain(self.pipelines.iter().map(|record| &record.versions));
+        all.flatten().map(|(stage, version)| (stage.clone(), *version)).collect()
+    }
+
+    fn require_same_keys(&self, rebuilt: &Self) -> Result<(), RebuildError> {
+        let stages = self.changed_stages(rebuilt);
+        if !stages.is_empty() {
+            return Err(self.changed(format!("the version of {} differs", stages.join(", "))));
+        }
+        for (old, new) in self.scenarios.iter().zip(&rebuilt.scenarios) {
+            if matches!(old.source, SourceRecord::Table { .. }) && old.source != new.source {
+                return Err(unreadable(&old.name, io::Error::other("its content has changed")));
+            }
+        }
+        let ids = |snapshot: &Self| {
+            let scenarios = snapshot.scenarios.iter().map(|record| record.id);
+            scenarios.chain(snapshot.pipelines.iter().map(|record| record.id)).collect::<Vec<_>>()
+        };
+        match ids(self) == ids(rebuilt) {
+            true => Ok(()),
+            false => Err(self.changed("a method's parameters differ")),
+        }
+    }
+
+    fn changed(&self, change: impl ToString) -> RebuildError {
+        RebuildError::Changed { version: self.version.clone(), change: change.to_string() }
+    }
+}
+
+fn unreadable(name: &str, cause: io::Error) -> RebuildError {
+    RebuildError::Attachment { name: name.to_owned(), cause }
+}
