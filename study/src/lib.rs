@@ -3,6 +3,7 @@
 //! A [`Study`] can compute rows. Its [`Snapshot`] is the same study as plain data, which is all
 //! that reading results needs.
 
+pub mod file;
 pub mod row;
 pub mod snapshot;
 
@@ -11,6 +12,7 @@ mod grid;
 mod id;
 
 pub use checked::{LabelledPipeline, Labels, Refusal, Scenario, Study};
+pub use file::load;
 pub use grid::{Grid, Job, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, Shard, Slot};
 pub use id::Id;
 pub use row::Row;

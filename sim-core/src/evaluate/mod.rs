@@ -17,7 +17,7 @@ use rayon::prelude::*;
 pub use fold::Inputs;
 pub use outcome::{Outcome, SplitOutcome};
 
-use crate::generate::Generator;
+use crate::generate::{Generator, Subsample};
 use crate::{Context, Dataset, Evaluation, Failure, Method, Pipeline, Seed, Shape};
 use fold::{Folds, Prepared};
 use tally::{Branch, Tally};
@@ -29,14 +29,25 @@ pub enum Source {
     Generated(Method<dyn Generator>),
     /// The same rows in each replicate, split anew.
     Table(Arc<Dataset>),
+    /// Some of a table's rows and features, drawn anew in each replicate.
+    Subsample(Arc<Dataset>, Subsample),
 }
 
 impl Source {
+    /// A table, or a subsample of it.
+    pub fn of_table(table: Arc<Dataset>, subsample: Option<Subsample>) -> Self {
+        match subsample {
+            Some(subsample) => Self::Subsample(table, subsample),
+            None => Self::Table(table),
+        }
+    }
+
     /// Its sizes.
     pub fn shape(&self) -> Shape {
         match self {
             Self::Generated(generator) => generator.shape(),
             Self::Table(table) => table.shape(),
+            Self::Subsample(_, subsample) => subsample.shape(),
         }
     }
 }
@@ -88,6 +99,9 @@ impl Replicate<'_> {
         match self.source {
             Source::Generated(generator) => generator.generate(context).map(Arc::new),
             Source::Table(table) => Ok(Arc::clone(table)),
+            Source::Subsample(table, subsample) => {
+                Ok(Arc::new(subsample.draw(table, context.seed)))
+            }
         }
     }
 

@@ -3,10 +3,12 @@
 mod hypercube;
 mod outliers;
 mod ratio;
+mod subsample;
 
 pub use hypercube::Hypercube;
 pub use outliers::Outliers;
 pub use ratio::ImbalanceRatio;
+pub use subsample::{Subsample, SubsampleSizes};
 
 use crate::method::{Entry, family};
 use crate::{Context, Dataset, Failure, Invalid, Shape};

@@ -16,7 +16,7 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
-pub use schema::{Description, Parameter, nearest, parse, same_name};
+pub use schema::{Description, Parameter, hint, nearest, parse, same_name};
 
 /// The versions of the stages that a result depends on, by name.
 pub type Versions = BTreeMap<String, u32>;
@@ -143,9 +143,15 @@ impl<F: Family + ?Sized> Entry<F> {
 
     /// The entry called `name`, in any letter case.
     pub fn find(name: &str) -> Result<&'static Self, Invalid> {
+        Self::find_beside(name, &[])
+    }
+
+    /// As [`Self::find`], for a caller that knows the names in `also` too.
+    pub fn find_beside(name: &str, also: &[&str]) -> Result<&'static Self, Invalid> {
         let entries = F::registry();
         entries.iter().find(|entry| same_name(entry.name, name)).ok_or_else(|| {
-            let hint = schema::hint(name, entries.iter().map(|entry| entry.name).collect());
+            let names = entries.iter().map(|entry| entry.name).chain(also.iter().copied());
+            let hint = hint(name, names.collect());
             Invalid::at("kind", format!("there is no {} called `{name}`; {hint}", F::NAME))
         })
     }

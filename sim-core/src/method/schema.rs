@@ -114,6 +114,7 @@ impl Parameter {
                 && limits.clone().all(|(limit, _, holds)| holds(number, &limit))
         };
         match value.as_f64().filter(fits) {
+            Some(_) if whole && value.is_u64() => Ok(value.clone()),
             Some(number) if whole => Ok((number as i64).into()),
             // Adding zero turns -0 into 0, which would otherwise be a second identity.
             Some(number) => Ok((number + 0.0).into()),
@@ -149,7 +150,8 @@ pub fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Op
     close.min_by(|left, right| likeness(right).total_cmp(&likeness(left)))
 }
 
-pub(super) fn hint(word: &str, choices: Vec<&str>) -> String {
+/// What to tell someone who wrote `word` in place of one of `choices`.
+pub fn hint(word: &str, choices: Vec<&str>) -> String {
     match nearest(word, choices.iter().copied()) {
         Some(choice) => format!("did you mean `{choice}`?"),
         None if choices.is_empty() => "it takes none".to_owned(),

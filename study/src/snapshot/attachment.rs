@@ -10,7 +10,7 @@ use std::sync::Arc;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sim_core::generate::MAX_VALUES;
+use sim_core::generate::{MAX_VALUES, Subsample};
 use sim_core::{Dataset, Feature, Source};
 
 use super::{Snapshot, SourceRecord};
@@ -42,9 +42,10 @@ impl Study {
         let scenarios = self.scenarios().iter().zip(&self.snapshot().scenarios);
         let tables =
             scenarios.filter_map(|(scenario, record)| match (&scenario.source, &record.source) {
-                (Source::Table(table), SourceRecord::Table { content, .. }) => {
-                    Some((*content, Attachment(Arc::clone(table))))
-                }
+                (
+                    Source::Table(table) | Source::Subsample(table, _),
+                    SourceRecord::Table { content, .. },
+                ) => Some((*content, Attachment(Arc::clone(table)))),
                 _ => None,
             });
         tables.collect()
@@ -62,11 +63,11 @@ impl Snapshot {
     }
 }
 
-pub(super) fn describe(table: &Dataset) -> SourceRecord {
+pub(super) fn describe(table: &Dataset, subsample: Option<Subsample>) -> SourceRecord {
     let mut hasher = blake3::Hasher::new();
     write_values(table, &mut hasher).expect("hashing cannot fail");
     let values = Id::from(hasher.finalize());
-    SourceRecord::Table { content: Id::of(json!([values, table.features])), values }
+    SourceRecord::Table { content: Id::of(json!([values, table.features])), values, subsample }
 }
 
 fn write_header(table: &Dataset, out: &mut impl Write) -> io::Result<()> {

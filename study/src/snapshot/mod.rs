@@ -12,6 +12,7 @@ mod rebuild;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use sim_core::generate::Subsample;
 use sim_core::method::Versions;
 use sim_core::{Shape, Source};
 
@@ -118,6 +119,9 @@ pub enum SourceRecord {
         content: Id,
         /// A hash of its numbers and classes alone, so that renaming a column changes no seed.
         values: Id,
+        /// The part of it that each replicate draws.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        subsample: Option<Subsample>,
     },
 }
 
@@ -126,7 +130,8 @@ impl SourceRecord {
     pub(crate) fn stream_name(&self) -> String {
         match self {
             Self::Generated(generator) => Id::of(generator.clone()).to_string(),
-            Self::Table { values, .. } => values.to_string(),
+            Self::Table { values, subsample: None, .. } => values.to_string(),
+            Self::Table { values, subsample, .. } => Id::of(json!([values, subsample])).to_string(),
         }
     }
 }
@@ -137,7 +142,11 @@ impl ScenarioRecord {
             Source::Generated(generator) => {
                 (SourceRecord::Generated(plain(generator)), generator.versions().clone())
             }
-            Source::Table(table) => (attachment::describe(table), Versions::new()),
+            Source::Table(table) => (attachment::describe(table, None), Versions::new()),
+            Source::Subsample(table, subsample) => {
+                let versions = [("subsample".to_owned(), Subsample::VERSION)].into();
+                (attachment::describe(table, Some(*subsample)), versions)
+            }
         };
         let key = json!({
             "seed": seed, "evaluation": evaluation, "source": source, "versions": versions,

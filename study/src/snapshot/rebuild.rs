@@ -44,13 +44,13 @@ impl Snapshot {
                 SourceRecord::Generated(generator) => {
                     Source::Generated(Method::from_value(generator).map_err(|it| self.changed(it))?)
                 }
-                SourceRecord::Table { content, .. } => {
+                SourceRecord::Table { content, subsample, .. } => {
                     if !tables.contains_key(content) {
                         let table = open(*content).and_then(attachment::read_table);
                         let table = table.map_err(|cause| unreadable(&record.name, cause))?;
                         tables.insert(content, Arc::new(table));
                     }
-                    Source::Table(Arc::clone(&tables[content]))
+                    Source::of_table(Arc::clone(&tables[content]), *subsample)
                 }
             };
             let (name, columns) = (record.name.clone(), record.columns.clone());

@@ -1,0 +1,66 @@
+//! Refusals that point at a line of the study file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use miette::{NamedSource, SourceSpan};
+use sim_core::method::hint;
+
+use super::node::{Field, Span};
+
+/// The keys that belong above the first table.
+const TOP_KEYS: [&str; 2] = ["seed", "replicates"];
+
+/// Why a study file cannot be used.
+#[derive(Debug, thiserror::Error, miette::Diagnostic)]
+#[error("{place}: {message}")]
+pub struct FileError {
+    place: String,
+    message: String,
+    #[source_code]
+    text: Option<Arc<NamedSource<String>>>,
+    #[label]
+    span: Option<SourceSpan>,
+}
+
+impl FileError {
+    /// A fault of the file as a whole.
+    pub(super) fn whole(path: &Path, message: String) -> Self {
+        Self { place: path.display().to_string(), message, text: None, span: None }
+    }
+}
+
+/// What is wrong, and where. An empty span at the start stands for the whole file.
+#[derive(Debug)]
+pub(super) struct Fault {
+    span: Span,
+    message: String,
+}
+
+impl Fault {
+    pub fn new(span: &Span, message: impl Into<String>) -> Self {
+        Self { span: span.clone(), message: message.into() }
+    }
+
+    pub fn unknown_key(field: &Field, owner: &str, known: Vec<&str>) -> Self {
+        let advice = match TOP_KEYS.iter().any(|key| field.is(key)) {
+            true => "move it to the top of the file, above the first table".to_owned(),
+            false => hint(&field.key, known),
+        };
+        Self::new(&field.key_span, format!("{owner} has no key `{}`; {advice}", field.key))
+    }
+
+    pub fn in_file(self, path: &Path, text: &str) -> FileError {
+        if self.span == (0..0) {
+            return FileError::whole(path, self.message);
+        }
+        let line = 1 + text.bytes().take(self.span.start).filter(|&byte| byte == b'\n').count();
+        let name = path.display().to_string();
+        FileError {
+            place: format!("{name}, line {line}"),
+            message: self.message,
+            text: Some(Arc::new(NamedSource::new(name, text.to_owned()))),
+            span: Some(self.span.into()),
+        }
+    }
+}

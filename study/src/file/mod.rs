@@ -1,0 +1,179 @@
+//! Study files: TOML in, a checked [`Study`] out.
+//!
+//! No parameter is named here. Keys, defaults and ranges come from sim-core's registries.
+
+mod data_file;
+mod error;
+mod factor;
+mod method;
+mod node;
+mod pipelines;
+mod scenarios;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use sim_core::method::Description;
+use sim_core::{Evaluation, Invalid};
+
+pub use data_file::DataFile;
+pub use error::FileError;
+pub use pipelines::{DEEP_EXTSMOTE, Shorthand};
+
+use crate::{LabelledPipeline, MAX_ROWS, Refusal, Study};
+use error::Fault;
+use node::{Field, Node, Span, check_keys, find};
+
+/// The most bytes in a study file.
+const MAX_BYTES: u64 = 10_000_000;
+/// The most scenarios times pipelines, each pair of which is checked.
+const MAX_CELLS: usize = 10_000_000;
+
+/// The keys at the top of a study file.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Settings {
+    /// The root of every random stream.
+    seed: u64,
+    /// How many times each cell is run.
+    #[schemars(range(min = 1, max = MAX_ROWS))]
+    replicates: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { seed: 0, replicates: 100 }
+    }
+}
+
+/// A study, and how its data files were read.
+#[derive(Debug)]
+pub struct Loaded {
+    /// The study.
+    pub study: Study,
+    /// One entry for each way in which a file was read.
+    pub files: Vec<DataFile>,
+}
+
+/// Reads and checks the study file at `path`. `replicates` replaces the file's own count.
+pub fn load(path: &Path, replicates: Option<usize>) -> Result<Study, FileError> {
+    read(path, replicates).map(|loaded| loaded.study)
+}
+
+/// As [`load`], for a caller that also reports on the data files.
+pub fn read(path: &Path, replicates: Option<usize>) -> Result<Loaded, FileError> {
+    let text = read_text(path).map_err(|message| FileError::whole(path, message))?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    parse(&text, folder, replicates).map_err(|fault| fault.in_file(path, &text))
+}
+
+fn read_text(path: &Path) -> Result<String, String> {
+    let unreadable = |cause| format!("cannot read the study file: {cause}");
+    if path.metadata().map_err(unreadable)?.len() > MAX_BYTES {
+        return Err(format!("a study file has at most {} MB", MAX_BYTES / 1_000_000));
+    }
+    let bytes = std::fs::read(path).map_err(unreadable)?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err("a study file is UTF-8 text; save it in that encoding".to_owned()),
+    }
+}
+
+fn parse(text: &str, folder: &Path, replicates: Option<usize>) -> Result<Loaded, Fault> {
+    let root = Node::parse(text)?;
+    let fields = root.fields("the study")?;
+    const TABLES: [&str; 3] = ["data", "evaluation", "methods"];
+    check_keys(fields, "a study", &[&["seed", "replicates"][..], &TABLES].concat())?;
+    let top = fields.iter().filter(|field| !TABLES.iter().any(|table| field.is(table)));
+    let settings: Settings = settings(&top.cloned().collect::<Vec<_>>(), "a study", Ok)?;
+    let evaluation_table = find(fields, "evaluation");
+    let evaluation = evaluation(evaluation_table)?;
+    let blocks = |key: &str| match find(fields, key) {
+        Some(blocks) => blocks.items(),
+        None => Err(Fault::new(&root.span, format!("a study needs a `[[{key}]]` block"))),
+    };
+    let (data, methods) = (blocks("data")?, blocks("methods")?);
+    // Methods come first, so that a typo among them does not wait for large files to load.
+    let pipelines = pipelines::read(methods)?;
+    let (scenarios, files) = scenarios::read(data, folder)?;
+    check_cells(&scenarios, &pipelines, &evaluation)?;
+
+    let labelled = |it: &pipelines::Placed| LabelledPipeline {
+        labels: it.labels.clone(),
+        pipeline: it.pipeline.clone(),
+    };
+    let study = Study::new(
+        settings.seed,
+        replicates.unwrap_or(settings.replicates),
+        evaluation,
+        scenarios.iter().map(|it| it.scenario.clone()).collect(),
+        pipelines.iter().map(labelled).collect(),
+        text.to_owned(),
+    );
+    let count = find(fields, "replicates").filter(|_| replicates.is_none()).unwrap_or(&root);
+    let study = study.map_err(|refusal| {
+        let span: &Span = match &refusal {
+            Refusal::ScenariosAlike(_, at) | Refusal::ColumnTaken(at, _) => &scenarios[*at].span,
+            Refusal::PipelinesAlike(_, at) => pipelines[*at].place(None),
+            Refusal::Empty | Refusal::TooLarge { .. } => &count.span,
+        };
+        Fault::new(span, refusal.to_string())
+    })?;
+    Ok(Loaded { study, files })
+}
+
+fn evaluation(table: Option<&Node>) -> Result<Evaluation, Fault> {
+    let fields = table.map(|table| table.fields("`[evaluation]`")).transpose()?;
+    settings(fields.unwrap_or_default(), "`[evaluation]`", Evaluation::resolve)
+}
+
+/// Reads a table whose values cannot be factors.
+fn settings<T: JsonSchema + DeserializeOwned>(
+    fields: &[Field],
+    owner: &str,
+    resolve: fn(T) -> Result<T, Invalid>,
+) -> Result<T, Fault> {
+    let parameters = Description::of::<T>().parameters;
+    check_keys(fields, owner, &parameters.iter().map(|it| it.name.as_str()).collect::<Vec<_>>())?;
+    if let Some(field) = fields.iter().find(|field| field.value.value().is_array()) {
+        let message = format!("`{}` is one value for the whole study, not a factor", field.key);
+        return Err(Fault::new(&field.value.span, message));
+    }
+    let values = fields.iter().map(|field| (field.key.clone(), field.value.value())).collect();
+    sim_core::method::parse(owner, &values).and_then(resolve).map_err(|invalid| {
+        let at = invalid.key.and_then(|key| find(fields, &key));
+        Fault::new(&at.map(|node| node.span.clone()).unwrap_or_default(), invalid.message)
+    })
+}
+
+/// Refuses a pipeline that cannot run on a scenario.
+fn check_cells(
+    scenarios: &[scenarios::Placed],
+    pipelines: &[pipelines::Placed],
+    evaluation: &Evaluation,
+) -> Result<(), Fault> {
+    let cells = scenarios.len() * pipelines.len();
+    if cells > MAX_CELLS {
+        let message = format!("the study has {cells} cells, and the limit is {MAX_CELLS}");
+        return Err(Fault::new(&scenarios[0].span, message));
+    }
+    for data in scenarios {
+        let shape = data.scenario.source.shape();
+        for methods in pipelines {
+            if let Err(Invalid { key, message }) = methods.pipeline.check_against(shape, evaluation)
+            {
+                let (name, rows) = (&data.scenario.name, shape.rows);
+                let span = match key.as_deref() {
+                    Some("evaluation") => &data.span,
+                    stage => methods.place(stage),
+                };
+                return Err(Fault::new(span, format!("on `{name}` with {rows} rows: {message}")));
+            }
+        }
+    }
+    Ok(())
+}
