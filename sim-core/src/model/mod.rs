@@ -1,7 +1,13 @@
 //! Classifiers.
 
+mod boost;
+mod cart;
+mod forest;
 mod knn;
+mod nodes;
+mod ranked;
 mod training;
+mod tree;
 
 use std::any::Any;
 
@@ -9,8 +15,12 @@ use ndarray::ArrayView2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use boost::Boost;
+pub use cart::{Limits, MaxFeatures};
+pub use forest::Forest;
 pub use knn::{Knn, Votes};
 pub use training::{ClassWeight, Training};
+pub use tree::Tree;
 
 use crate::method::{Entry, Parameters, family};
 use crate::{Context, Failure};
@@ -36,6 +46,9 @@ family!(
     "model",
     [
         Entry::of::<NoModel>(), //
+        Entry::of::<Tree>(),
+        Entry::of::<Forest>(),
+        Entry::of::<Boost>(),
         Entry::of::<Knn>(),
     ]
 );

@@ -4,3 +4,4 @@ mod metrics;
 mod neighbours;
 mod resamplers;
 mod support;
+mod trees;

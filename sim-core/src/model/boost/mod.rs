@@ -1,0 +1,128 @@
+//! Gradient-boosted trees.
+
+mod bins;
+mod gradients;
+mod grow;
+mod histograms;
+
+use ndarray::ArrayView2;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::nodes::Trees;
+use super::ranked::{PerColumn, RankedColumn};
+use super::{ClassWeight, Fit, Fitted, Model, Scores};
+use crate::Failure;
+use crate::data::class_counts;
+use crate::generate::MAX_ROWS;
+use crate::method::Parameters;
+use bins::BinnedColumn;
+use gradients::Gradients;
+use grow::Grower;
+
+/// Trees on binned features, grown leaf by leaf, each correcting the log loss of those before it.
+/// A feature's importance is the number of splits on it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Boost {
+    /// The number of trees.
+    #[schemars(range(min = 1, max = 100_000))]
+    pub n_estimators: usize,
+    /// The share of each tree's correction that is taken.
+    #[schemars(extend("exclusiveMinimum" = 0, "maximum" = 10))]
+    pub learning_rate: f64,
+    /// The most leaves in a tree.
+    #[schemars(range(min = 2, max = 4096))]
+    pub num_leaves: usize,
+    /// The most splits from the root to a leaf; no limit if left out.
+    #[schemars(range(min = 1, max = 4096))]
+    pub max_depth: Option<usize>,
+    /// The fewest rows in a leaf. As in LightGBM, a side's rows are estimated from its hessian.
+    #[schemars(range(min = 1, max = MAX_ROWS))]
+    pub min_child_samples: usize,
+    /// The most bins that a feature is cut into.
+    #[schemars(range(min = 3, max = 256))]
+    pub max_bin: usize,
+    /// The L2 penalty on the values of leaves.
+    #[schemars(range(min = 0, max = 1000))]
+    pub reg_lambda: f64,
+    /// "balanced" makes each class count for half.
+    pub class_weight: ClassWeight,
+}
+
+impl Default for Boost {
+    fn default() -> Self {
+        Self {
+            n_estimators: 100,
+            learning_rate: 0.1,
+            num_leaves: 31,
+            max_depth: None,
+            min_child_samples: 20,
+            max_bin: 255,
+            reg_lambda: 0.0,
+            class_weight: ClassWeight::None,
+        }
+    }
+}
+
+impl Parameters for Boost {
+    const NAME: &str = "boost";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "Ke et al. (2017), as LightGBM's LGBMClassifier";
+}
+
+struct Booster {
+    /// The log odds of the training rows.
+    base: f64,
+    trees: Trees,
+    features: Vec<usize>,
+}
+
+impl Model for Boost {
+    fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
+        let training = fit.training;
+        if training.y.len() < 2 * self.min_child_samples {
+            fit.context.note(format!(
+                "boost predicts the base rate: it needs {} rows to split",
+                2 * self.min_child_samples
+            ));
+        }
+        let (ranked, binned) =
+            (PerColumn::of(training, "ranks"), PerColumn::of(training, &self.max_bin.to_string()));
+        let columns = binned.get(fit.features, |feature| {
+            let ranked = ranked.get(&[feature], |_| RankedColumn::new(training.column(feature)));
+            BinnedColumn::new(ranked[0], self.max_bin)
+        });
+
+        let (weights, counts) = (self.class_weight.weights(&training.y), class_counts(&training.y));
+        let base = match self.class_weight {
+            ClassWeight::None => libm::log(counts[1] as f64 / counts[0] as f64),
+            ClassWeight::Balanced => 0.0,
+        };
+        let mut margins = vec![base; training.y.len()];
+        let mut gradients = Gradients::new(&training.y, weights);
+        let mut grower = Grower::new(self, fit.features, &columns, training.y.len());
+        let mut trees = Trees::default();
+        for _ in 0..self.n_estimators {
+            gradients.update(&margins, self.reg_lambda);
+            if !grower.grow(&gradients, &mut trees, &mut margins) {
+                break;
+            }
+        }
+        Ok(Box::new(Booster { base, trees, features: fit.features.to_vec() }))
+    }
+}
+
+impl Fitted for Booster {
+    fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
+        let mut scores = self.trees.sums(x);
+        scores.iter_mut().for_each(|sum| *sum = 1.0 / (1.0 + libm::exp(-(*sum + self.base))));
+        Ok(Scores::Probability(scores))
+    }
+
+    fn importance(&self) -> Option<Vec<f64>> {
+        let mut splits = vec![0.0; self.features.last()? + 1];
+        self.trees.split_features().for_each(|feature| splits[feature] += 1.0);
+        Some(self.features.iter().map(|&feature| splits[feature]).collect())
+    }
+}

@@ -1,0 +1,224 @@
+//! Grows trees depth first, one node's rows at a time.
+
+use fearless_simd::{Simd, dispatch};
+use rand::RngExt;
+
+use super::{Grown, Limits};
+use crate::kernel::gini::{BATCH, Cut, CutSearch, Impurity};
+use crate::kernel::node_rows::{self, Counts, LANES, MAX_ROWS, PAYLOAD_BITS};
+use crate::model::Fit;
+use crate::model::nodes::Trees;
+use crate::model::ranked::{PerColumn, RankedColumn, threshold_between};
+use crate::random::Stream;
+use crate::{Failure, kernel};
+
+/// A leaf that may yet be split.
+#[derive(Clone, Copy)]
+struct Pending {
+    node: u32,
+    depth: usize,
+    /// Where its entries start.
+    start: usize,
+    rows: usize,
+    totals: Counts,
+}
+
+/// Adds trees to one model, reusing its buffers.
+pub(in crate::model) struct Grower<'a> {
+    fit: &'a Fit<'a>,
+    limits: &'a Limits,
+    columns: Vec<&'a RankedColumn>,
+    /// One a row, padded to whole vectors.
+    weights: Vec<i32>,
+    classes: Vec<i32>,
+    /// The weight of a positive row over that of a negative one.
+    positive_weight: f64,
+    /// Positions in `columns`. A split tries the first `tried`, after shuffling if that is not all.
+    candidates: Vec<u32>,
+    tried: usize,
+    /// The rows of the pending leaves. The lighter child of a split goes on top of the heavier,
+    /// which stays in place, so they never take more than twice the rows.
+    entries: Vec<i32>,
+    pending: Vec<Pending>,
+    search: CutSearch,
+    decreases: Vec<f64>,
+    grown: Grown,
+}
+
+impl Grower<'_> {
+    /// The model of the trees that `plant` grows, where a split tries `tried` features.
+    pub fn run(
+        fit: &Fit,
+        limits: &Limits,
+        (tried, positive_weight): (usize, f64),
+        plant: impl FnOnce(&mut Grower),
+    ) -> Result<Grown, Failure> {
+        let (rows, features) = (fit.training.y.len(), fit.features.len());
+        if rows > MAX_ROWS {
+            return Err(Failure(format!(
+                "a tree takes at most {MAX_ROWS} rows, and there are {rows}"
+            )));
+        }
+        let ranked = PerColumn::of(fit.training, "ranks");
+        let mut grower = Grower {
+            fit,
+            limits,
+            columns: ranked
+                .get(fit.features, |feature| RankedColumn::new(fit.training.column(feature))),
+            weights: padded(vec![1; rows]),
+            classes: padded(fit.training.y.iter().map(|&label| label.into()).collect()),
+            positive_weight,
+            candidates: (0..features as u32).collect(),
+            tried,
+            entries: vec![0; 2 * rows + 2 * LANES * (rows.ilog2() as usize + 2)],
+            pending: Vec::new(),
+            search: CutSearch::new(rows),
+            decreases: vec![0.0; features],
+            grown: Grown { trees: Trees::default(), importance: vec![0.0; features] },
+        };
+        plant(&mut grower);
+        normalise(&mut grower.grown.importance);
+        Ok(grower.grown)
+    }
+
+    /// How often each row counts in the next tree: once, unless changed. They sum to the rows.
+    pub fn weights(&mut self) -> &mut [i32] {
+        &mut self.weights[..self.fit.training.y.len()]
+    }
+
+    /// Grows one tree.
+    pub fn grow(&mut self, stream: &mut Stream) {
+        dispatch!(kernel::level(), simd => self.grow_with(simd, stream));
+        normalise(&mut self.decreases);
+        for (importance, decrease) in self.grown.importance.iter_mut().zip(&mut self.decreases) {
+            *importance += std::mem::take(decrease);
+        }
+    }
+
+    #[inline(always)]
+    fn grow_with<S: Simd>(&mut self, simd: S, stream: &mut Stream) {
+        let rows = node_rows::fill(simd, &self.weights, &self.classes, &mut self.entries);
+        let (node, totals) =
+            (self.grown.trees.plant(), node_rows::totals(self.entries[..rows].iter()));
+        self.add_leaf(Pending { node, depth: 0, start: 0, rows, totals });
+        while let Some(leaf) = self.pending.pop() {
+            if let Some((column, cut)) = self.best_cut(simd, leaf, stream) {
+                self.split(simd, leaf, column, cut);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_leaf(&mut self, leaf: Pending) {
+        let positives = f64::from(leaf.totals[1]) * self.positive_weight;
+        self.grown.trees.set_value(leaf.node, positives / self.weight(leaf.totals));
+        let Limits { max_depth, min_samples_split, min_samples_leaf } = *self.limits;
+        if leaf.totals[0].min(leaf.totals[1]) > 0
+            && leaf.rows >= min_samples_split.max(2 * min_samples_leaf)
+            && max_depth.is_none_or(|limit| leaf.depth < limit)
+        {
+            self.pending.push(leaf);
+        }
+    }
+
+    #[inline(always)]
+    fn weight(&self, [negatives, positives]: Counts) -> f64 {
+        f64::from(negatives) + f64::from(positives) * self.positive_weight
+    }
+
+    /// The best cut and its column, whose keys are left loaded in the cut's slot.
+    #[inline(always)]
+    fn best_cut<S: Simd>(
+        &mut self,
+        simd: S,
+        leaf: Pending,
+        stream: &mut Stream,
+    ) -> Option<(usize, Cut)> {
+        let entries = &self.entries[leaf.start..][..leaf.rows];
+        let impurity =
+            Impurity { totals: leaf.totals, positive_weight: self.positive_weight as f32 };
+        let (features, min_leaf) = (self.candidates.len(), self.limits.min_samples_leaf);
+        let (mut best, mut loaded) = (None::<(usize, Cut)>, false);
+        let (mut drawn, mut wanted, mut all_constant) = (0, self.tried, true);
+        while drawn < wanted {
+            let slots = (wanted - drawn).min(BATCH);
+            for slot in 0..slots {
+                if self.tried < features {
+                    let pick = stream.random_range((drawn + slot) as u32..features as u32);
+                    self.candidates.swap(drawn + slot, pick as usize);
+                }
+                let column = self.columns[self.candidates[drawn + slot] as usize];
+                self.search.load(simd, slot, entries, &column.ranks);
+            }
+            let to_beat = best.map(|(_, cut)| cut.score);
+            let found = self.search.best(simd, (slots, leaf.rows), min_leaf, impurity, to_beat);
+            loaded = found.is_some();
+            best = found.map(|cut| (self.candidates[drawn + cut.slot] as usize, cut)).or(best);
+            drawn += slots;
+            // As in scikit-learn, the draw goes on for as long as every feature has been constant.
+            all_constant &= best.is_none()
+                && (0..slots).all(|slot| is_constant(self.search.keys(slot, leaf.rows)));
+            if all_constant && drawn == wanted {
+                wanted = features.min(wanted + 1);
+            }
+        }
+        let (column, cut) = best?;
+        if !loaded {
+            self.search.load(simd, cut.slot, entries, &self.columns[column].ranks);
+        }
+        best
+    }
+
+    #[inline(always)]
+    fn split<S: Simd>(&mut self, simd: S, parent: Pending, column: usize, cut: Cut) {
+        let keys = self.search.keys(cut.slot, parent.rows);
+        let node_rows::Sides { left, gap } = node_rows::sides(simd, keys, cut.rank);
+        let totals = [left, [parent.totals[0] - left[0], parent.totals[1] - left[1]]];
+        let light = usize::from(totals[1][0] + totals[1][1] < left[0] + left[1]);
+        let top = parent.start + keys.len() + LANES;
+        let (below, above) = self.entries.split_at_mut(top);
+        let moved = node_rows::partition(
+            simd,
+            (keys, cut.rank),
+            light == 1,
+            &mut below[parent.start..],
+            above,
+        );
+
+        let skew = f64::from(left[1]) * f64::from(parent.totals[0])
+            - f64::from(left[0]) * f64::from(parent.totals[1]);
+        let sizes = self.weight(left) * self.weight(totals[1]) * self.weight(parent.totals);
+        self.decreases[column] += skew * skew / sizes;
+
+        let values = &self.columns[column].values;
+        let threshold = threshold_between(values[gap[0]], values[gap[1]]);
+        let nodes = self.grown.trees.split(parent.node, self.fit.features[column], threshold);
+        for (side, start, rows) in
+            [(1 - light, parent.start, parent.rows - moved), (light, top, moved)]
+        {
+            self.add_leaf(Pending {
+                node: nodes[side],
+                depth: parent.depth + 1,
+                start,
+                rows,
+                totals: totals[side],
+            });
+        }
+    }
+}
+
+fn padded(mut values: Vec<i32>) -> Vec<i32> {
+    values.resize(values.len().next_multiple_of(LANES), 0);
+    values
+}
+
+fn is_constant(keys: &[i32]) -> bool {
+    keys.iter().all(|key| key >> PAYLOAD_BITS == keys[0] >> PAYLOAD_BITS)
+}
+
+fn normalise(values: &mut [f64]) {
+    let total: f64 = values.iter().sum();
+    if total > 0.0 {
+        values.iter_mut().for_each(|value| *value /= total);
+    }
+}

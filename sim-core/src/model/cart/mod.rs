@@ -1,0 +1,56 @@
+//! Classification trees with exact Gini splits: what `tree` and `forest` share.
+
+mod grow;
+mod max_features;
+
+use ndarray::ArrayView2;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(super) use grow::Grower;
+pub use max_features::MaxFeatures;
+
+use super::nodes::Trees;
+use super::{Fitted, Scores};
+use crate::Failure;
+use crate::generate::MAX_ROWS;
+
+/// When a node stops being split.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Limits {
+    /// The most splits from the root to a leaf; no limit if left out.
+    #[schemars(range(min = 1, max = MAX_ROWS))]
+    pub max_depth: Option<usize>,
+    /// The fewest rows in a node that is split.
+    #[schemars(range(min = 2, max = MAX_ROWS))]
+    pub min_samples_split: usize,
+    /// The fewest rows in a leaf.
+    #[schemars(range(min = 1, max = MAX_ROWS))]
+    pub min_samples_leaf: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { max_depth: None, min_samples_split: 2, min_samples_leaf: 1 }
+    }
+}
+
+/// Trees whose leaves hold the share of positive rows.
+#[derive(Clone)]
+pub(super) struct Grown {
+    pub trees: Trees,
+    /// Each feature's share of the decrease in impurity, averaged over the trees.
+    pub importance: Vec<f64>,
+}
+
+impl Fitted for Grown {
+    fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
+        let count = self.trees.len() as f64;
+        Ok(Scores::Probability(self.trees.sums(x).iter().map(|sum| sum / count).collect()))
+    }
+
+    fn importance(&self) -> Option<Vec<f64>> {
+        Some(self.importance.clone())
+    }
+}

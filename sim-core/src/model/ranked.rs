@@ -1,0 +1,50 @@
+//! Columns as ranks, which is all that a tree needs of them.
+
+use std::sync::{Arc, OnceLock};
+
+use super::Training;
+
+/// One column, sorted once for every tree that is grown on it.
+pub(super) struct RankedColumn {
+    /// The distinct values, ascending.
+    pub values: Vec<f64>,
+    /// Each row's position in `values`.
+    pub ranks: Vec<u32>,
+}
+
+impl RankedColumn {
+    pub fn new(column: &[f64]) -> Self {
+        // Integers that sort as the numbers do, which is quicker than comparing floats.
+        let sortable = |value: f64| {
+            let bits = (value + 0.0).to_bits() as i64;
+            bits ^ ((bits >> 63) & i64::MAX)
+        };
+        let mut sorted: Vec<(i64, u32)> = column.iter().map(|&it| sortable(it)).zip(0..).collect();
+        sorted.sort_unstable_by_key(|&(key, _)| key);
+        let (mut values, mut ranks) = (Vec::with_capacity(column.len()), vec![0; column.len()]);
+        for tied in sorted.chunk_by(|left, right| left.0 == right.0) {
+            tied.iter().for_each(|&(_, row)| ranks[row as usize] = values.len() as u32);
+            values.push(column[tied[0].1 as usize]);
+        }
+        Self { values, ranks }
+    }
+}
+
+/// The number halfway from `low` to `high`, or `low` where there is none below `high`.
+pub(super) fn threshold_between(low: f64, high: f64) -> f64 {
+    let middle = low.midpoint(high);
+    if middle < high { middle } else { low }
+}
+
+/// One value a column, each made on first use and shared by every fit on the same rows.
+pub(super) struct PerColumn<T>(Vec<OnceLock<T>>);
+
+impl<T: Send + Sync + 'static> PerColumn<T> {
+    pub fn of(training: &Training, key: &str) -> Arc<Self> {
+        training.shared(key, || Self((0..training.x.ncols()).map(|_| OnceLock::new()).collect()))
+    }
+
+    pub fn get(&self, features: &[usize], make: impl Fn(usize) -> T) -> Vec<&T> {
+        features.iter().map(|&feature| self.0[feature].get_or_init(|| make(feature))).collect()
+    }
+}
