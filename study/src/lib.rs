@@ -20,3 +20,5 @@ pub use snapshot::Snapshot;
 
 /// The release of this program.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub mod table;

@@ -1,0 +1,144 @@
+//! Splits a line into fields. One splitter serves CSV, ARFF and files aligned with spaces, which
+//! differ only in their [`Dialect`].
+
+use std::ops::Range;
+
+use crate::table::record::Record;
+
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    /// A space stands for any run of spaces and tabs.
+    pub separator: u8,
+    /// ARFF's rules: either kind of quote, backslash escapes, and `%` starts a comment.
+    pub is_arff: bool,
+}
+
+/// A field whose quotes are wrong, by its position.
+pub enum BadQuote {
+    /// Not closed on this line, which is right if the field goes on in the next.
+    Open(usize),
+    /// Closed before the end of the field.
+    Early(usize),
+}
+
+impl Dialect {
+    /// Sets the fields of `record` to those of `line`.
+    pub fn split(self, line: &[u8], record: &mut Record) -> Result<(), BadQuote> {
+        record.clear();
+        let is_plain =
+            memchr::memchr2(b'"', b'\'', line).is_none() && !(self.is_arff && line.contains(&b'%'));
+        if is_plain {
+            record.bytes.extend_from_slice(line);
+            self.split_plain(line, &mut record.spans);
+            return Ok(());
+        }
+        let mut rest = line;
+        loop {
+            rest = self.skip_padding(rest);
+            rest = match rest.first() {
+                None if self.separator == b' ' => return Ok(()),
+                Some(&quote) if quote == b'"' || (quote == b'\'' && self.is_arff) => {
+                    self.quoted(quote, &rest[1..], record)?
+                }
+                _ => self.bare(rest, record),
+            };
+            match rest.first() {
+                Some(&byte) if self.separates(byte) => rest = &rest[1..],
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    fn split_plain(self, line: &[u8], spans: &mut Vec<Range<usize>>) {
+        let mut start = 0;
+        let mut push = |end: usize| {
+            let mut span = start..end;
+            start = end + 1;
+            while !span.is_empty() && line[span.start].is_ascii_whitespace() {
+                span.start += 1;
+            }
+            while !span.is_empty() && line[span.end - 1].is_ascii_whitespace() {
+                span.end -= 1;
+            }
+            if self.separator != b' ' || !span.is_empty() {
+                spans.push(span);
+            }
+        };
+        let other = if self.separator == b' ' { b'\t' } else { self.separator };
+        // Fields are short, so a mask of 32 bytes at a time beats a search for each separator.
+        let (blocks, tail) = line.as_chunks::<32>();
+        let mut last = [b'0'; 32];
+        last[..tail.len()].copy_from_slice(tail);
+        for (index, block) in blocks.iter().chain([&last]).enumerate() {
+            let is_separator =
+                |it: usize| u32::from(block[it] == self.separator || block[it] == other);
+            let mut mask = (0..32).fold(0, |mask, it| mask | is_separator(it) << it);
+            while mask != 0 {
+                push(index * 32 + mask.trailing_zeros() as usize);
+                mask &= mask - 1;
+            }
+        }
+        push(line.len());
+    }
+
+    fn separates(self, byte: u8) -> bool {
+        byte == self.separator || (self.separator == b' ' && byte == b'\t')
+    }
+
+    fn skip_padding(self, text: &[u8]) -> &[u8] {
+        let is_padding = |&&byte: &&u8| byte == b' ' || (byte == b'\t' && self.separator != b'\t');
+        &text[text.iter().take_while(is_padding).count()..]
+    }
+
+    fn ends_field(self, byte: u8) -> bool {
+        self.separates(byte) || (self.is_arff && byte == b'%')
+    }
+
+    /// Takes a field without quotes from the start of `text`, and gives the rest.
+    fn bare<'a>(self, text: &'a [u8], record: &mut Record) -> &'a [u8] {
+        let end = text.iter().position(|&byte| self.ends_field(byte)).unwrap_or(text.len());
+        // Tables converted from ARFF keep its quotes.
+        match text[..end].trim_ascii() {
+            [b'\'', field @ .., b'\''] | field => record.push(field),
+        }
+        &text[end..]
+    }
+
+    /// Takes a field from `text`, which follows its opening `quote`, and gives the rest.
+    fn quoted<'a>(
+        self,
+        quote: u8,
+        mut text: &'a [u8],
+        record: &mut Record,
+    ) -> Result<&'a [u8], BadQuote> {
+        let start = record.bytes.len();
+        let after = loop {
+            let (byte, rest) = match text {
+                [] => return Err(BadQuote::Open(record.len())),
+                [b'\\', b'n', rest @ ..] if self.is_arff => (b'\n', rest),
+                [b'\\', b't', rest @ ..] if self.is_arff => (b'\t', rest),
+                [b'\\', byte, rest @ ..] if self.is_arff => (*byte, rest),
+                [first, second, rest @ ..] if [*first, *second] == [quote; 2] => (quote, rest),
+                [byte, rest @ ..] if *byte == quote => match self.after_quote(rest) {
+                    Some(after) => break after,
+                    None => return Err(BadQuote::Early(record.len())),
+                },
+                // R's `write.table` escapes a quote in this way.
+                [b'\\', b'"', rest @ ..] if self.separator == b' ' => (b'"', rest),
+                [byte, rest @ ..] => (*byte, rest),
+            };
+            record.bytes.push(byte);
+            text = rest;
+        };
+        let field = &record.bytes[start..];
+        let start = start + field.len() - field.trim_ascii_start().len();
+        record.spans.push(start..start + field.trim_ascii().len());
+        Ok(after)
+    }
+
+    /// `text` from the end of the field, if nothing but padding comes first.
+    fn after_quote(self, text: &[u8]) -> Option<&[u8]> {
+        let text = if self.separator == b' ' { text } else { self.skip_padding(text) };
+        text.first().is_none_or(|&byte| self.ends_field(byte)).then_some(text)
+    }
+}

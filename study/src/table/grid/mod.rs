@@ -1,0 +1,99 @@
+//! A file's cells, before any column has a role.
+
+mod builder;
+
+use foldhash::HashMap;
+use sim_core::method::nearest;
+
+pub(super) use builder::{Builder, Heading, check_size};
+
+use super::cell::{Cell, Words, loose, normal};
+use super::error::{Fault, counted, listed, quoted};
+use super::{Column, Format};
+
+pub(super) struct Grid {
+    pub format: Format,
+    pub has_header: bool,
+    pub columns: Vec<Header>,
+    /// Row-major.
+    pub cells: Vec<Cell>,
+    /// Where each row starts in the file.
+    pub lines: Vec<usize>,
+    pub words: Words,
+    pub warnings: Vec<String>,
+}
+
+/// What a file says about one column.
+pub(super) struct Header {
+    /// Not empty, and like no other column's.
+    pub name: String,
+    /// False if `name` was made up.
+    pub is_named: bool,
+    /// Whether the file declares it categorical.
+    pub is_nominal: bool,
+    /// Why its numbers cannot be trusted, which matters only if it is used.
+    pub doubt: Option<Fault>,
+}
+
+impl Grid {
+    pub fn cell(&self, row: usize, column: usize) -> Cell {
+        self.cells[row * self.columns.len() + column]
+    }
+
+    pub fn quoted(&self, cell: Cell) -> String {
+        quoted(&self.words.text(cell))
+    }
+
+    /// A fault in the first of `rows` whose cell in `column` passes `test`.
+    pub fn fault_at(
+        &self,
+        (rows, column): (&[usize], usize),
+        test: impl Fn(Cell) -> bool,
+        message: impl FnOnce(String) -> String,
+    ) -> Fault {
+        let row = rows.iter().copied().find(|&row| test(self.cell(row, column))).unwrap_or(0);
+        let name = quoted(&self.columns[column].name);
+        let subject = format!("{name} holds {}", self.quoted(self.cell(row, column)));
+        Fault::new(message(subject)).line(self.lines[row]).column(column)
+    }
+
+    /// The values of `column` in `rows` that are not missing, in order, each with its count.
+    pub fn distinct(&self, rows: &[usize], column: usize) -> Vec<(Cell, usize)> {
+        let mut counts = HashMap::default();
+        rows.iter().for_each(|&row| *counts.entry(self.cell(row, column)).or_insert(0) += 1);
+        counts.remove(&Cell::MISSING);
+        let mut counts: Vec<_> = counts.into_iter().collect();
+        counts.sort_unstable_by(|left, right| self.words.order(left.0, right.0));
+        counts
+    }
+
+    /// The position of the column that the option `key` names.
+    pub fn position(&self, column: &Column, key: &'static str) -> Result<usize, Fault> {
+        let names = || self.columns.iter().map(|header| header.name.as_str());
+        let width = self.columns.len();
+        let numbered = |number: usize| number.checked_sub(1).filter(|&position| position < width);
+        let (name, found) = match column {
+            Column::Number(number) => (number.to_string(), numbered(*number)),
+            Column::Name(name) => (normal(name), None),
+        };
+        let wanted = loose(&name);
+        let found = found
+            .or_else(|| names().position(|it| it == name))
+            .or_else(|| names().position(|it| loose(it) == wanted))
+            .or_else(|| numbered(name.parse().ok()?));
+        found.ok_or_else(|| {
+            let hint = match nearest(&name, names()) {
+                _ if !self.has_header || name.parse::<usize>().is_ok() => {
+                    let header = if self.has_header { "" } else { " and no header" };
+                    format!(
+                        "the file has {}{header}, so give a number from 1 to {width}",
+                        counted(width, "column")
+                    )
+                }
+                Some(near) => format!("did you mean {}?", quoted(near)),
+                None => format!("the columns are {}", listed(names().map(quoted))),
+            };
+            Fault::new(format!("there is no column {} for `{key}`; {hint}", quoted(&name))).key(key)
+        })
+    }
+}
