@@ -23,6 +23,7 @@ pub mod resample;
 pub mod select;
 pub mod split;
 
+mod algebra;
 mod context;
 mod memo;
 mod pipeline;

@@ -30,10 +30,33 @@ pub fn levels() -> Vec<(&'static str, Level)> {
 
 /// The instruction set in use.
 pub fn level() -> Level {
+    #[cfg(test)]
+    if let Some(level) = UNDER_TEST.get() {
+        return level;
+    }
     CHOSEN.1
 }
 
 /// The name of the instruction set in use.
 pub fn level_name() -> &'static str {
     CHOSEN.0
+}
+
+#[cfg(test)]
+thread_local! {
+    static UNDER_TEST: std::cell::Cell<Option<Level>> = const { std::cell::Cell::new(None) };
+}
+
+/// What `work` gives, after asserting that every instruction set gives the same.
+#[cfg(test)]
+#[track_caller]
+pub(crate) fn same_on_every_level<T: PartialEq + std::fmt::Debug>(work: impl Fn() -> T) -> T {
+    let expected = work();
+    for (name, level) in levels() {
+        UNDER_TEST.set(Some(level));
+        let found = work();
+        UNDER_TEST.set(None);
+        assert_eq!(found, expected, "with {name}");
+    }
+    expected
 }

@@ -5,10 +5,33 @@ pub(crate) mod gini;
 pub(crate) mod histogram;
 pub(crate) mod node_rows;
 
+mod aligned;
+mod cholesky;
 mod distance;
+mod gram;
+mod hinge;
 mod level;
+mod logistic;
 mod product;
+mod vectors;
 
+pub(crate) use aligned::{Aligned, LANES};
+pub(crate) use cholesky::Cholesky;
 pub use distance::squared_distance;
+pub(crate) use gram::{GRAM_STRETCH, Symmetric};
+pub(crate) use hinge::{Gap, HingeRows};
+#[cfg(test)]
+pub(crate) use level::same_on_every_level;
 pub use level::{SIMD_VARIABLE, level, level_name, levels};
-pub use product::product;
+pub(crate) use logistic::LogisticRows;
+pub use product::{Real, add_product, product, set_product};
+pub(crate) use vectors::{add_multiples, dot, dots};
+
+/// Uniform values that use every bit, the same for one shape each time.
+#[cfg(test)]
+pub(crate) fn noise(rows: usize, columns: usize) -> ndarray::Array2<f64> {
+    let stream = &mut crate::Seed::new(rows as u64).nth("noise", columns).stream();
+    ndarray::Array2::from_shape_simple_fn((rows, columns), || {
+        crate::random::uniform(-2.0, 2.0, stream)
+    })
+}

@@ -4,6 +4,7 @@ mod boost;
 mod cart;
 mod forest;
 mod knn;
+mod linear;
 mod nodes;
 mod ranked;
 mod training;
@@ -19,6 +20,7 @@ pub use boost::Boost;
 pub use cart::{Limits, MaxFeatures};
 pub use forest::Forest;
 pub use knn::{Knn, Votes};
+pub use linear::{LinearSvm, Logit};
 pub use training::{ClassWeight, Training};
 pub use tree::Tree;
 
@@ -45,7 +47,9 @@ family!(
     Model,
     "model",
     [
-        Entry::of::<NoModel>(), //
+        Entry::of::<NoModel>(),
+        Entry::of::<Logit>(),
+        Entry::of::<LinearSvm>(),
         Entry::of::<Tree>(),
         Entry::of::<Forest>(),
         Entry::of::<Boost>(),

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Sample;
+use crate::algebra::column_means;
 use crate::data::class_counts;
 use crate::memo::Memo;
 
@@ -28,6 +29,11 @@ impl Training {
     pub fn column(&self, feature: usize) -> &[f64] {
         let rows = self.y.len();
         &self.columns.get_or_init(|| self.transposed())[feature * rows..][..rows]
+    }
+
+    /// The mean of each column.
+    pub fn means(&self) -> Arc<Vec<f64>> {
+        self.shared("means", || column_means(self.x.view()))
     }
 
     /// Whether a column has one value in every row.

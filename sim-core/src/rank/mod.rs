@@ -1,9 +1,13 @@
 //! Rankings, which order features before any is selected.
 
 mod importance;
+mod pcl;
 mod random;
+mod univariate;
 
+pub use pcl::Pcl;
 pub use random::RandomOrder;
+pub use univariate::{Anova, Correlation};
 
 use crate::method::{Entry, family};
 use crate::model::Training;
@@ -20,7 +24,10 @@ family!(
     Ranking,
     "ranking",
     [
-        Entry::of::<RandomOrder>(), //
+        Entry::of::<Pcl>(),
+        Entry::of::<Anova>(),
+        Entry::of::<Correlation>(),
+        Entry::of::<RandomOrder>(),
     ]
     .into_iter()
     .chain(importance::entries())

@@ -123,7 +123,7 @@ pub struct RankBy {
 
 impl Default for RankBy {
     fn default() -> Self {
-        Self { ranking: Method::named("random").expect("it is registered"), components: None }
+        Self { ranking: Method::named("pcl").expect("it is registered"), components: None }
     }
 }
 

@@ -1,7 +1,9 @@
 //! Every method against its reference, and every family against the rules that all its methods keep.
 
+mod linear;
 mod metrics;
 mod neighbours;
+mod rankings;
 mod resamplers;
 mod support;
 mod trees;

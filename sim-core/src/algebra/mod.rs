@@ -1,0 +1,8 @@
+//! The dense linear algebra that rankings, reducers and linear models share.
+
+mod centred;
+mod components;
+mod eigen;
+
+pub(crate) use centred::{Centred, column_means, column_squares};
+pub(crate) use components::principal_axes;

@@ -1,0 +1,142 @@
+//! The derivatives of the logistic loss, row by row.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f64x8};
+
+use super::aligned::{groups, groups_mut};
+use super::{Aligned, LANES, level};
+
+/// The loss of each row near its present score.
+pub struct LogisticRows {
+    /// The weight of each row, negated for a negative one; 0 for padding.
+    costs: Aligned,
+    /// Minus the first derivative of each row's loss by its score.
+    pub pulls: Aligned,
+    /// The second derivative.
+    pub curvatures: Aligned,
+}
+
+/// The summed loss at one point of a line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Along {
+    /// Its first derivative along the line.
+    pub slope: f64,
+    /// Its second derivative along the line.
+    pub curvature: f64,
+    /// The sum of the rows' own second derivatives.
+    pub total_curvature: f64,
+}
+
+impl LogisticRows {
+    /// Rows with these weights, negated for the negative class.
+    pub fn new(costs: Aligned) -> Self {
+        let len = costs.len();
+        Self { costs, pulls: Aligned::zeros(len), curvatures: Aligned::zeros(len) }
+    }
+
+    /// Evaluates every row at `scores + length * direction`.
+    pub fn evaluate(&mut self, scores: &[f64], direction: &[f64], length: f64) -> Along {
+        dispatch!(level(), simd => self.evaluate_with(simd, scores, direction, length))
+    }
+
+    #[inline(always)]
+    fn evaluate_with<S: Simd>(
+        &mut self,
+        simd: S,
+        scores: &[f64],
+        direction: &[f64],
+        length: f64,
+    ) -> Along {
+        let count = self.costs.len() / LANES;
+        let [costs, scores, direction] =
+            [&self.costs, scores, direction].map(|it| groups(it, count));
+        let pulls = groups_mut(&mut self.pulls, count);
+        let curvatures = groups_mut(&mut self.curvatures, count);
+        let [mut slope, mut bend, mut total] = [f64x8::splat(simd, 0.0); 3];
+        for index in 0..count {
+            let cost = f64x8::load_array(simd, costs[index]);
+            let change = f64x8::load_array(simd, direction[index]);
+            let score = f64x8::load_array(simd, scores[index]) + change * length;
+            // Both probabilities come from the smaller odds, so that neither is a difference.
+            let odds = exp_of_minus(simd, score.abs());
+            let likelier = (odds + 1.0).recip();
+            let rarer = odds * likelier;
+            let pull = cost * (cost * score).simd_gt(0.0).select(rarer, likelier);
+            let curvature = cost.abs() * rarer * likelier;
+            pull.store_array(&mut pulls[index]);
+            curvature.store_array(&mut curvatures[index]);
+            slope -= pull * change;
+            bend += curvature * change * change;
+            total += curvature;
+        }
+        Along {
+            slope: slope.reduce_sum(),
+            curvature: bend.reduce_sum(),
+            total_curvature: total.reduce_sum(),
+        }
+    }
+}
+
+/// `exp(-x)` for `x` of 0 or more, to 13 digits. It stops falling at 300, so that products of it
+/// stay clear of the slow subnormal numbers.
+#[inline(always)]
+fn exp_of_minus<S: Simd>(simd: S, x: f64x8<S>) -> f64x8<S> {
+    use std::f64::consts::{LN_2, LOG2_E};
+    // Adding this rounds to a whole number, and leaves it, with the exponent's bias, in the low bits.
+    const ROUNDER: f64 = (3_u64 << 51) as f64 + 1023.0;
+    const TAYLOR: [f64; 12] = {
+        let (mut terms, mut power) = ([1.0; 12], 1);
+        while power < terms.len() {
+            terms[power] = terms[power - 1] / power as f64;
+            power += 1;
+        }
+        terms
+    };
+    let x = -x.simd_lt(300.0).select(x, f64x8::splat(simd, 300.0));
+    let rounded = x * LOG2_E + ROUNDER;
+    let rest = x - (rounded - ROUNDER) * LN_2;
+    // Even and odd powers make two short chains of dependent operations.
+    let square = rest * rest;
+    let (mut even, mut odd) = (f64x8::splat(simd, TAYLOR[10]), f64x8::splat(simd, TAYLOR[11]));
+    for pair in (0..5).rev() {
+        even = even * square + TAYLOR[2 * pair];
+        odd = odd * square + TAYLOR[2 * pair + 1];
+    }
+    (even + odd * rest) * f64x8::from_bits(rounded.to_bits() << 52)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::kernel::same_on_every_level;
+
+    proptest! {
+        #![proptest_config(crate::property_config())]
+
+        #[test]
+        fn derivatives_match_their_formulas(
+            rows in prop::collection::vec((-3.0..3.0_f64, -6.0..6.0_f64, -1.0..1.0_f64), 1..30),
+        ) {
+            let scores = Aligned::padded(rows.iter().map(|row| row.1 * row.1 * row.1));
+            let direction = Aligned::padded(rows.iter().map(|row| row.2));
+            let (along, pulls, curvatures) = same_on_every_level(|| {
+                let mut loss = LogisticRows::new(Aligned::padded(rows.iter().map(|row| row.0)));
+                let along = loss.evaluate(&scores, &direction, 0.5);
+                (along, loss.pulls.to_vec(), loss.curvatures.to_vec())
+            });
+            let mut sums = [along.slope, along.curvature, along.total_curvature];
+            for (index, &(cost, _, change)) in rows.iter().enumerate() {
+                let margin = cost.signum() * (scores[index] + 0.5 * change);
+                let [wrong, right] = [margin, -margin].map(|it| 1.0 / (1.0 + libm::exp(it)));
+                let (pull, curvature) = (cost * wrong, cost.abs() * wrong * right);
+                prop_assert!((pulls[index] - pull).abs() <= 1e-13 * pull.abs());
+                prop_assert!((curvatures[index] - curvature).abs() <= 1e-13 * curvature);
+                let terms = [-pull * change, curvature * change * change, curvature];
+                sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum -= term);
+            }
+            prop_assert!(sums.iter().all(|rest| rest.abs() < 1e-11));
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Logistic regression, by Newton's method.
+//!
+//! With many features a Hessian costs as much as many gradients. It is then renewed only after
+//! that many steps, and BFGS updates correct it in between.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::design::{Design, fit_with};
+use super::{LEAST_C, MOST_C, signed_costs};
+use crate::Failure;
+use crate::kernel::{Aligned, Cholesky, LogisticRows, add_multiples, dot};
+use crate::method::Parameters;
+use crate::model::{ClassWeight, Fit, Fitted, Model};
+
+const MAX_HESSIANS: usize = 200;
+/// A Hessian costs about one step for every this many features.
+const FEATURES_PER_STEP: usize = 16;
+/// The last step moves the log odds by less than this, in root mean square. Its own error is
+/// about the square of that if its Hessian is new.
+const LAST_NEWTON_STEP: f64 = 1e-3;
+const LAST_BFGS_STEP: f64 = 1e-6;
+
+/// Logistic regression with an L2 penalty on the weights and none on the intercept, solved to
+/// convergence. A feature's importance is its absolute weight.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Logit {
+    /// The weight of the loss against the penalty: smaller shrinks more.
+    #[schemars(range(min = LEAST_C, max = MOST_C))]
+    pub c: f64,
+    /// "balanced" makes each class count for half of the loss.
+    pub class_weight: ClassWeight,
+}
+
+impl Default for Logit {
+    fn default() -> Self {
+        Self { c: 1.0, class_weight: ClassWeight::None }
+    }
+}
+
+impl Parameters for Logit {
+    const NAME: &str = "logit";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "scikit-learn's LogisticRegression";
+}
+
+impl Model for Logit {
+    fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
+        let costs = signed_costs(&fit.training.y, self.c, self.class_weight);
+        let fitted = fit_with(fit, true, |design, start| {
+            let mut coefficients = start.unwrap_or_else(|| design.zeros());
+            if !minimise(design, LogisticRows::new(costs), &mut coefficients) {
+                fit.context.note("`logit` stopped before it converged");
+            }
+            coefficients
+        });
+        Ok(Box::new(fitted?))
+    }
+}
+
+/// Whether it converged.
+fn minimise(design: &Design, mut rows: LogisticRows, coefficients: &mut [f64]) -> bool {
+    let [mut scores, mut changes] = [(); 2].map(|()| Aligned::zeros(rows.pulls.len()));
+    design.score(coefficients, &mut scores);
+    let mut total_curvature = rows.evaluate(&scores, &changes, 0.0).total_curvature;
+    let mut descent = design.descent(coefficients, &rows.pulls);
+    let steps = 1 + design.width() / FEATURES_PER_STEP;
+    for round in 0..MAX_HESSIANS {
+        let mut inverse = InverseHessian::new(match round {
+            0 if steps > 2 => {
+                Base::Diagonal(design.diagonal(total_curvature / scores.len() as f64))
+            }
+            _ => Base::Whole(design.hessian(&rows.curvatures)),
+        });
+        for _ in 0..steps {
+            let mut step = inverse.times(&descent);
+            let gain = dot(&step, &descent);
+            let last = if inverse.is_exact() { LAST_NEWTON_STEP } else { LAST_BFGS_STEP };
+            if gain <= last * last * total_curvature || gain.is_nan() {
+                add_multiples(coefficients, &[&step], &[1.0]);
+                return true;
+            }
+            design.score(&step, &mut changes);
+            let (overlap, square) =
+                (design.overlap(coefficients, &step), design.overlap(&step, &step));
+            let length = line_search(gain, |length| {
+                let along = rows.evaluate(&scores, &changes, length);
+                total_curvature = along.total_curvature;
+                (along.slope + overlap + length * square, along.curvature + square)
+            });
+            add_multiples(&mut scores, &[&changes], &[length]);
+            step.iter_mut().for_each(|value| *value *= length);
+            add_multiples(coefficients, &[&step], &[1.0]);
+            let mut fall =
+                std::mem::replace(&mut descent, design.descent(coefficients, &rows.pulls));
+            add_multiples(&mut fall, &[&descent], &[-1.0]);
+            inverse.learn(step, fall);
+        }
+    }
+    false
+}
+
+/// A length near the minimum of a convex function whose slope at 0 is `-gain`. `derivatives`
+/// gives the first two at a length, and was last called with the one returned.
+fn line_search(gain: f64, mut derivatives: impl FnMut(f64) -> (f64, f64)) -> f64 {
+    const MAX_TRIALS: usize = 60;
+    let (mut low, mut length, mut high) = (0.0, 1.0, f64::INFINITY);
+    for trial in 1.. {
+        let (slope, curvature) = derivatives(length);
+        // Past the minimum, a small slope proves nothing if the function has become straight.
+        let trusted = slope <= 0.0 || 2.0 * curvature * length >= gain;
+        if (slope.abs() <= 0.1 * gain && trusted) || trial == MAX_TRIALS {
+            break;
+        }
+        *(if slope < 0.0 { &mut low } else { &mut high }) = length;
+        let newton = (length - slope / curvature).min(4.0 * length);
+        length = if low < newton && newton < high {
+            newton
+        } else {
+            low.midpoint(high.min(4.0 * length))
+        };
+    }
+    length
+}
+
+enum Base {
+    Diagonal(Vec<f64>),
+    Whole(Cholesky),
+}
+
+/// A step, the rise of the gradient over it, and their dot product.
+struct Secant {
+    step: Vec<f64>,
+    rise: Vec<f64>,
+    bend: f64,
+}
+
+/// The inverse of an earlier Hessian, with a BFGS update for each step since.
+struct InverseHessian {
+    base: Base,
+    secants: Vec<Secant>,
+}
+
+impl InverseHessian {
+    fn new(base: Base) -> Self {
+        Self { base, secants: Vec::new() }
+    }
+
+    fn is_exact(&self) -> bool {
+        matches!(self.base, Base::Whole(_)) && self.secants.is_empty()
+    }
+
+    fn learn(&mut self, step: Vec<f64>, rise: Vec<f64>) {
+        let bend = dot(&step, &rise);
+        if bend > 0.0 {
+            self.secants.push(Secant { step, rise, bend });
+        }
+    }
+
+    /// Nocedal's two-loop recursion.
+    fn times(&self, vector: &[f64]) -> Vec<f64> {
+        let (mut out, mut parts) = (vector.to_vec(), Vec::new());
+        for Secant { step, rise, bend } in self.secants.iter().rev() {
+            let part = dot(step, &out) / bend;
+            add_multiples(&mut out, &[rise], &[-part]);
+            parts.push(part);
+        }
+        match &self.base {
+            Base::Whole(hessian) => hessian.solve(&mut out),
+            Base::Diagonal(diagonal) => {
+                // The curvature falls as the fit improves, so the last step sets the scale.
+                let scale = self.secants.last().map_or(1.0, |Secant { rise, bend, .. }| {
+                    bend / rise.iter().zip(diagonal).map(|(it, entry)| it * it / entry).sum::<f64>()
+                });
+                out.iter_mut().zip(diagonal).for_each(|(value, entry)| *value *= scale / entry);
+            }
+        }
+        for (Secant { step, rise, bend }, part) in self.secants.iter().zip(parts.iter().rev()) {
+            let correction = part - dot(rise, &out) / bend;
+            add_multiples(&mut out, &[step], &[correction]);
+        }
+        out
+    }
+}

@@ -1,0 +1,133 @@
+//! The linear support vector machine, by Mehrotra's interior-point method.
+//!
+//! A step costs one weighted Gram matrix, and the number of steps barely depends on the number of
+//! rows or on the scale of the columns.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::design::{Design, fit_with};
+use super::{LEAST_C, MOST_C, signed_costs};
+use crate::Failure;
+use crate::kernel::{Aligned, Gap, HingeRows, add_multiples};
+use crate::method::Parameters;
+use crate::model::{ClassWeight, Fit, Fitted, Model};
+
+const MAX_STEPS: usize = 500;
+/// The duality gap at which it stops, as a share of the objective.
+const TOLERANCE: f64 = 1e-9;
+/// The width of the hinge's rounded corner at the start, without and with a previous fit.
+const COLD_SMOOTHING: f64 = 1.0;
+const WARM_SMOOTHING: f64 = 0.05;
+
+/// A support vector machine with a linear kernel: the hinge loss, an L2 penalty on the weights and
+/// a free intercept. It gives margins, not probabilities. A feature's importance is its absolute
+/// weight.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct LinearSvm {
+    /// The weight of the loss against the penalty: smaller widens the margin.
+    #[schemars(range(min = LEAST_C, max = MOST_C))]
+    pub c: f64,
+    /// "balanced" makes each class count for half of the loss.
+    pub class_weight: ClassWeight,
+}
+
+impl Default for LinearSvm {
+    fn default() -> Self {
+        Self { c: 1.0, class_weight: ClassWeight::None }
+    }
+}
+
+impl Parameters for LinearSvm {
+    const NAME: &str = "svm-linear";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "Cortes and Vapnik (1995), as scikit-learn's SVC(kernel=\"linear\")";
+}
+
+impl Model for LinearSvm {
+    fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
+        let costs = signed_costs(&fit.training.y, self.c, self.class_weight);
+        let fitted = fit_with(fit, false, |design, start| {
+            let smoothing = if start.is_some() { WARM_SMOOTHING } else { COLD_SMOOTHING };
+            let mut coefficients = start.unwrap_or_else(|| design.zeros());
+            let mut scores = Aligned::zeros(costs.len());
+            design.score(&coefficients, &mut scores);
+            if !minimise(design, &costs, smoothing, &mut coefficients, &mut scores) {
+                fit.context.note(format!(
+                    "`svm-linear` stopped after {MAX_STEPS} steps, before it converged"
+                ));
+            }
+            settle(design, &costs[..fit.training.y.len()], &scores, &mut coefficients);
+            coefficients
+        });
+        Ok(Box::new(fitted?))
+    }
+}
+
+/// Moves the coefficients and their scores to the optimum. Whether it got there.
+fn minimise(
+    design: &Design,
+    costs: &[f64],
+    smoothing: f64,
+    coefficients: &mut [f64],
+    scores: &mut [f64],
+) -> bool {
+    let mut rows = HingeRows::new(costs, scores, smoothing);
+    let mut changes = Aligned::zeros(costs.len());
+    // What is left of the start's violation of the equalities.
+    let (mut violation, mut length) = (1.0, 0.0);
+    for _ in 0..MAX_STEPS {
+        let Gap { gap, duals } = rows.advance(length);
+        if (gap <= TOLERANCE * duals && violation <= 1e3 * TOLERANCE) || gap.is_nan() {
+            return true;
+        }
+        let hessian = design.hessian(&rows.curvatures);
+        let mut propose = |target: f64, trust: f64| {
+            rows.aim(scores, target, trust);
+            let mut step = design.descent(coefficients, &rows.pulls);
+            hessian.solve(&mut step);
+            design.score(&step, &mut changes);
+            (step, rows.complete(&changes))
+        };
+        // The further a step straight at the optimum gets, the lower the real step aims.
+        let (_, reach) = propose(0.0, 0.0);
+        let probe = reach.longest.min(1.0);
+        let left = (1.0 - probe + probe * probe * reach.second_order / gap).clamp(0.0, 1.0);
+        let (step, reach) = propose(left * left * left * gap / (2 * costs.len()) as f64, probe);
+        length = (0.995 * reach.longest).min(1.0);
+        add_multiples(coefficients, &[&step], &[length]);
+        add_multiples(scores, &[&changes], &[length]);
+        violation *= 1.0 - length;
+    }
+    false
+}
+
+/// Makes exact the two cases that an interior point only approaches.
+///
+/// With a rare class and little signal, no hyperplane beats calling every row the majority: the
+/// weights are then 0, and not noise that would order the rows. With no row on the margin, an
+/// interval of intercepts is optimal: libsvm takes its middle.
+fn settle(design: &Design, costs: &[f64], scores: &[f64], coefficients: &mut [f64]) {
+    const ROUNDING: f64 = 1e-10;
+    let mut objective = 0.5 * design.overlap(coefficients, coefficients);
+    let (mut total, mut excess, mut pull) = (0.0, 0.0, 0.0);
+    let (mut below, mut above) = (f64::NEG_INFINITY, f64::INFINITY);
+    for (cost, score) in costs.iter().zip(scores) {
+        // The change of intercept that would put this row on the margin.
+        let corner = cost.signum() - score;
+        objective += (cost * corner).max(0.0);
+        pull += if cost * corner > 0.0 { *cost } else { 0.0 };
+        below = below.max(if corner <= 0.0 { corner } else { f64::NEG_INFINITY });
+        above = above.min(if corner >= 0.0 { corner } else { f64::INFINITY });
+        total += cost.abs();
+        excess += cost;
+    }
+    let is_zero = |sum: f64| sum.abs() <= ROUNDING * total;
+    if total - excess.abs() <= objective + ROUNDING * total {
+        coefficients.fill(0.0);
+        coefficients[design.width()] = if is_zero(excess) { 0.0 } else { excess.signum() };
+    } else if is_zero(pull) && (above - below).is_finite() {
+        coefficients[design.width()] += below.midpoint(above);
+    }
+}
