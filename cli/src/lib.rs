@@ -4,6 +4,8 @@ pub mod error;
 pub mod output;
 
 mod commands;
+mod examples;
+mod reference;
 
 use std::process::ExitCode;
 

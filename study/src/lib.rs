@@ -4,6 +4,7 @@
 //! that reading results needs.
 
 pub mod file;
+pub mod plan;
 pub mod row;
 pub mod snapshot;
 

@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::tally::Branch;
 use crate::data::class_counts;
 use crate::model::Training;
@@ -115,23 +113,16 @@ impl<'a> Folds<'a> {
         let inner_folds = |count: usize, users: Branch| {
             let seed = seed.nth("inner folds", count);
             let splits = split::folds(&rows.train.y, count, true, seed)?;
-            let folds = splits.par_iter().enumerate().map(|(index, split)| {
+            users.each_fold(count, |index| {
+                let split = &splits[index];
                 let held_out = Arc::new(rows.train.take(&split.test));
                 fold(&users, &rows.train.take(&split.train), held_out, seed.nth("fold", index))
-            });
-            in_order(folds)
+            })
         };
         let inner = (branch.divide(|pipeline| pipeline.inner_folds(evaluation)).into_iter())
             .filter_map(|(count, users)| Some((count?, inner_folds(count?, users))));
         Some(Self { rows, evaluation, outer, inner: inner.collect() })
     }
-}
-
-/// All the results, or the first failure by position: rayon's own choice of one is a race.
-pub(super) fn in_order<T: Send>(
-    results: impl IndexedParallelIterator<Item = Result<T, Failure>>,
-) -> Result<Vec<T>, Failure> {
-    results.with_max_len(1).collect::<Vec<_>>().into_iter().collect()
 }
 
 /// The rows that one pipeline sees in one split.

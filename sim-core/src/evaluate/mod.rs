@@ -7,6 +7,7 @@
 mod fold;
 mod outcome;
 mod path;
+mod rehearsal;
 mod selection;
 mod tally;
 
@@ -16,6 +17,7 @@ use rayon::prelude::*;
 
 pub use fold::Inputs;
 pub use outcome::{Outcome, SplitOutcome};
+pub use rehearsal::Rehearsal;
 
 use crate::generate::{Generator, Subsample};
 use crate::{Context, Dataset, Evaluation, Failure, Method, Pipeline, Seed, Shape};

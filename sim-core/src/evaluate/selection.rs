@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::SplitOutcome;
-use super::fold::{Fold, Folds, in_order};
+use super::fold::{Fold, Folds};
 use super::path::{Path, ascending};
 use super::tally::Branch;
 use crate::data::count_informative;
@@ -64,7 +62,7 @@ impl Selection<'_> {
         let in_fold = |failure: Failure| Failure(format!("in the inner folds: {failure}"));
         let inner =
             self.folds.inner[&count].as_ref().map_err(|failure| in_fold(failure.clone()))?;
-        let f1 = in_order(inner.par_iter().map(|fold| Ok(self.walk(fold, &sizes, branch)?.1)));
+        let f1 = branch.each_fold(count, |index| Ok(self.walk(&inner[index], &sizes, branch)?.1));
         let curve = mean_curve(&sizes, &f1.map_err(in_fold)?);
         for (choice, branch) in choices(&curve) {
             // Elimination goes on to the true count, so that `rank_rate` sees its subset of that size.

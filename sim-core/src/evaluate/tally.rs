@@ -24,12 +24,19 @@ pub(super) struct Tally<'a> {
     splits: usize,
     accounts: Vec<Mutex<Account>>,
     finished: Finished<'a>,
+    /// In a rehearsal, the seconds that the inner folds left out would have taken.
+    skipped: Option<&'a Mutex<f64>>,
 }
 
 impl<'a> Tally<'a> {
     pub fn new(pipelines: &'a [Pipeline], splits: usize, finished: Finished<'a>) -> Self {
         let accounts = pipelines.iter().map(|_| Mutex::default()).collect();
-        Self { pipelines, splits, accounts, finished }
+        Self { pipelines, splits, accounts, finished, skipped: None }
+    }
+
+    /// Makes one inner fold stand for all, and adds the time saved to `skipped`.
+    pub fn rehearsing(self, skipped: &'a Mutex<f64>) -> Self {
+        Self { skipped: Some(skipped), ..self }
     }
 
     pub fn every_split(&self) -> Branch<'_> {
@@ -96,6 +103,24 @@ impl<'a> Branch<'a> {
             .into_par_iter()
             .with_max_len(1)
             .for_each(|(key, branch)| run(key, &branch));
+    }
+
+    /// Does `work` for each of `count` inner folds, in parallel.
+    pub fn each_fold<T: Send>(
+        &self,
+        count: usize,
+        work: impl Fn(usize) -> Result<T, Failure> + Sync,
+    ) -> Result<Vec<T>, Failure> {
+        let Some(skipped) = self.tally.skipped else {
+            let results: Vec<_> = (0..count).into_par_iter().with_max_len(1).map(&work).collect();
+            // The first failure by position: rayon's own choice of one is a race.
+            return results.into_iter().collect();
+        };
+        let start = Instant::now();
+        let first = work(0)?;
+        *skipped.lock().unwrap_or_else(PoisonError::into_inner) +=
+            start.elapsed().as_secs_f64() * (count - 1) as f64;
+        Ok(vec![first])
     }
 
     /// Does work for all its pipelines, which share its time and get its notes.

@@ -1,29 +1,141 @@
 //! `kind = "file"`: scenarios from data files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use sim_core::Source;
+use sim_core::generate::SubsampleSizes;
+use sim_core::method::Description;
 
 use super::error::Fault;
+use super::factor::{Combination, cross, label_text, within_limit};
 use super::method::Written;
+use super::paths::{matches, stem};
 use super::scenarios::Placed;
+use crate::table::{Options, Table};
+use crate::{MAX_SCENARIOS, Scenario};
 
+/// The `kind` of a block that reads data files.
 pub(super) const KIND: &str = "file";
 
-/// How one data file was read.
+/// The rows of a data file: CSV or other delimited text, ARFF, KEEL, xlsx or Parquet, gzipped or
+/// not. Each replicate splits them anew.
+#[derive(Deserialize, JsonSchema)]
+struct Location {
+    /// The file, relative to the study file. A glob such as "data/*.csv" gives one scenario a file.
+    path: String,
+}
+
+/// What `kind = "file"` does, and its parameters.
+pub(super) fn description() -> Description {
+    let mut all = Description::of::<Location>();
+    all.parameters.extend(Description::of::<Options>().parameters);
+    all.parameters.extend(Description::of::<SubsampleSizes>().parameters);
+    all
+}
+
+/// One way in which a data file was read.
 #[derive(Debug)]
-pub struct DataFile;
+pub struct DataFile {
+    /// The `data` column of its first scenario.
+    pub name: String,
+    /// Where it is.
+    pub path: PathBuf,
+    /// Its rows, and how they were read.
+    pub table: Table,
+    options: Options,
+}
 
-pub(super) struct Files;
+/// Reads each file once for each set of options.
+pub(super) struct Files<'a> {
+    folder: &'a Path,
+    read: Vec<DataFile>,
+}
 
-impl Files {
-    pub fn new(_: &Path) -> Self {
-        Self
+impl<'a> Files<'a> {
+    pub fn new(folder: &'a Path) -> Self {
+        Self { folder, read: Vec::new() }
+    }
+
+    /// The distinct tables that were read.
+    pub fn into_read(mut self) -> Vec<DataFile> {
+        let mut digests = std::collections::HashSet::new();
+        self.read.retain(|file| digests.insert(file.table.digest.clone()));
+        self.read
     }
 
     pub fn scenarios(&mut self, written: &Written) -> Result<Vec<Placed>, Fault> {
-        Err(Fault::new(written.kind_span, "this build reads no data files"))
+        let factors = written.factors(&[&description()])?;
+        let lists_paths = factors.iter().any(|it| it.key == "path" && it.levels.len() > 1);
+        let mut scenarios = Vec::new();
+        for settings in cross(&factors, written.span)? {
+            let Location { path } = part(&settings)?;
+            let (options, sizes): (Options, SubsampleSizes) = (part(&settings)?, part(&settings)?);
+            let paths = matches(self.folder, &path)
+                .map_err(|message| Fault::new(settings.place("path"), message))?;
+            for path in &paths {
+                let name = match written.name {
+                    Some(name) if lists_paths || paths.len() > 1 => {
+                        format!("{name}(path={})", stem(path))
+                    }
+                    Some(name) => name.to_owned(),
+                    None => stem(path),
+                };
+                let file = self.load(path, &options, &name, &settings)?;
+                let subsample = sizes.of(file.table.data.shape()).map_err(|mut invalid| {
+                    invalid.message = format!("{}: {}", path.display(), invalid.message);
+                    settings.fault(invalid)
+                })?;
+                let source = Source::of_table(Arc::clone(&file.table.data), subsample);
+                let scenario = Scenario { name: name.clone(), columns: columns(file), source };
+                scenarios.push(Placed { scenario, span: written.span.clone(), group: name });
+            }
+            within_limit(scenarios.len() as f64, MAX_SCENARIOS, "scenarios", written.span)?;
+        }
+        Ok(scenarios)
     }
 
-    pub fn into_read(self) -> Vec<DataFile> {
-        Vec::new()
+    /// The first reading that gave the same table as this one does.
+    fn load(
+        &mut self,
+        path: &Path,
+        options: &Options,
+        name: &str,
+        settings: &Combination,
+    ) -> Result<&DataFile, Fault> {
+        let known = self.read.iter().position(|it| it.path == path && it.options == *options);
+        if known.is_none() {
+            let table = Table::load(path, options).map_err(|error| {
+                Fault::new(settings.place(error.key.unwrap_or("path")), error.to_string())
+            })?;
+            let (name, path, options) = (name.to_owned(), path.to_owned(), options.clone());
+            self.read.push(DataFile { name, path, table, options });
+        }
+        let file = &self.read[known.unwrap_or(self.read.len() - 1)];
+        Ok(self.read.iter().find(|it| it.table.digest == file.table.digest).unwrap_or(file))
     }
+}
+
+/// Reads the settings that are parameters of `T`.
+fn part<T: JsonSchema + DeserializeOwned>(settings: &Combination) -> Result<T, Fault> {
+    let parameters = Description::of::<T>().parameters;
+    let own = settings.only(|key| parameters.iter().any(|it| it.name == key));
+    sim_core::method::parse(KIND, &own.values()).map_err(|invalid| own.fault(invalid))
+}
+
+/// The options that were given, as text: a column or a label may be a name or a number.
+fn columns(file: &DataFile) -> serde_json::Map<String, Value> {
+    let text = |(key, value): (&String, &Value)| {
+        let text = match value {
+            Value::Array(items) => items.iter().map(label_text).collect::<Vec<_>>().join(", "),
+            Value::Null => String::new(),
+            other => label_text(other),
+        };
+        (!text.is_empty()).then(|| (key.clone(), text.into()))
+    };
+    json!(file.options).as_object().into_iter().flatten().filter_map(text).collect()
 }

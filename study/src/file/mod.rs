@@ -2,11 +2,13 @@
 //!
 //! No parameter is named here. Keys, defaults and ranges come from sim-core's registries.
 
+mod catalogue;
 mod data_file;
 mod error;
 mod factor;
 mod method;
 mod node;
+mod paths;
 mod pipelines;
 mod scenarios;
 #[cfg(test)]
@@ -20,6 +22,7 @@ use serde::de::DeserializeOwned;
 use sim_core::method::Description;
 use sim_core::{Evaluation, Invalid};
 
+pub use catalogue::{Listing, catalogue};
 pub use data_file::DataFile;
 pub use error::FileError;
 pub use pipelines::{DEEP_EXTSMOTE, Shorthand};

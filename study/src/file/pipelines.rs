@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use sim_core::method::{Entry, Family, same_name};
+use sim_core::method::{Description, Entry, Family, same_name};
 use sim_core::model::Model;
 use sim_core::reduce::Reducer;
 use sim_core::resample::Resampler;
 use sim_core::select::Selector;
 use sim_core::{Invalid, Method, Pipeline};
 
+use super::Listing;
 use super::error::Fault;
 use super::factor::{Combination, cross, positions, within_limit};
 use super::method::{Choice, Written, choices};
@@ -148,6 +149,25 @@ fn resamplers(node: &Node) -> Result<Vec<Resampling>, Fault> {
         within_limit(all.len() as f64, MAX_PIPELINES, "methods", &node.span)?;
     }
     Ok(all)
+}
+
+/// Nothing until both of its parts are registered.
+pub(super) fn deep_extsmote_listing() -> Option<Listing> {
+    let Shorthand { name, reducer, resampler } = DEEP_EXTSMOTE;
+    let parameters = [
+        Entry::<dyn Resampler>::find(resampler).ok()?.description.parameters.clone(),
+        Entry::<dyn Reducer>::find(reducer).ok()?.description.parameters.clone(),
+    ];
+    let doc = format!(
+        "Short for the reducer `{reducer}` followed by `{resampler}`, so the model works in the \
+         latent space. It takes the parameters of both."
+    );
+    let source = "Matharaarachchi, Domaratzki and Muthukumarana (2025), manuscript";
+    Some(Listing {
+        name,
+        source,
+        description: Description { doc, parameters: parameters.concat() },
+    })
 }
 
 fn deep_extsmote(written: &Written) -> Result<Vec<Resampling>, Fault> {

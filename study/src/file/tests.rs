@@ -165,3 +165,72 @@ fn refusals_name_the_line_and_the_cause() {
     }
     assert_eq!(try_study(DATA).unwrap_err(), "s.toml: a study needs a `[[methods]]` block");
 }
+
+/// A folder whose name a glob would misread, with `a.csv` and `b.csv` of 60 rows in 3 classes.
+fn with_files(data: &str) -> Result<Loaded, String> {
+    let folder = tempfile::Builder::new().prefix("[x] ").tempdir().unwrap();
+    for (name, shift) in [("a.csv", 0), ("b.csv", 1), (".hidden.csv", 2)] {
+        let class = |row: usize| ["p", "q", "r", "r", "r", "r"][row % 6];
+        let row = |row| format!("{}.5,{},{}\n", row % 7 + shift, row % 11, class(row));
+        let text = format!("u,v,class\n{}", (0..60).map(row).collect::<String>());
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let path = folder.path().join("s.toml");
+    std::fs::write(&path, format!("{METHODS}[[data]]\nkind = 'file'\n{data}")).unwrap();
+    read(&path, None).map_err(|error| error.to_string())
+}
+
+fn names(data: &str) -> Vec<String> {
+    with_files(data).unwrap().study.scenarios().iter().map(|it| it.name.clone()).collect()
+}
+
+#[test]
+fn a_glob_gives_one_scenario_a_file() {
+    assert_eq!(names("path = '*.csv'\ntarget = 3\npositive = 'p'"), ["a", "b"]);
+    let named = names("path = '?.csv'\ntarget = 'class'\npositive = ['p']\nname = 'set'");
+    assert_eq!(named, ["set(path=a)", "set(path=b)"]);
+}
+
+#[test]
+fn classes_of_one_file_are_a_factor_with_a_column() {
+    let data = "path = 'a.csv'\ntarget = [3, 'class']\npositive = [['p'], ['p', 'q']]";
+    let Loaded { study, files } = with_files(data).unwrap();
+    let found = study.scenarios().iter().map(|it| (json!(it.columns), it.source.shape().positives));
+    let wanted = [(json!({ "positive": "p" }), 10), (json!({ "positive": "p, q" }), 20)];
+    assert_eq!((found.collect::<Vec<_>>(), files.len()), (wanted.to_vec(), 2));
+}
+
+#[test]
+fn subsamples_are_factors_and_survive_the_snapshot() {
+    let data = "path = 'a.csv'\ntarget = 3\nnegative = 'r'\nn = [30, 60]\nfeatures = [1, 2]";
+    let study = with_files(data).unwrap().study;
+    let shapes = study.snapshot().scenarios.iter().map(|it| it.shape);
+    let sizes: Vec<_> = shapes.map(|it| (it.rows, it.features, it.positives)).collect();
+    assert_eq!(sizes, [(30, 1, 10), (30, 2, 10), (60, 1, 20), (60, 2, 20)]);
+    let stored = |id| {
+        let mut bytes = Vec::new();
+        study.attachments()[&id].write(&mut bytes).map(|()| std::io::Cursor::new(bytes))
+    };
+    let snapshot = crate::Snapshot::from_json(&study.snapshot().to_json()).unwrap();
+    assert_eq!(snapshot.rebuild(stored).unwrap().snapshot(), study.snapshot());
+}
+
+#[test]
+fn a_fault_in_a_file_points_at_the_setting_behind_it() {
+    let alike = "path = 'a.csv'\ntarget = 3\npositive = 'p'\nname = 'b'\n\
+                 [[data]]\nkind = 'file'\npath = 'b.csv'\ntarget = 3\npositive = 'p'";
+    for (data, line, cause) in [
+        ("path = 'aa.csv'\ntarget = 3", 5, "did you mean `a.csv`?"),
+        ("path = '*.arff'\ntarget = 3", 5, "there is no file"),
+        ("path = '.'\ntarget = 3", 5, "is a folder"),
+        ("path = 'a.csv'", 3, "needs `target`"),
+        ("path = 'a.csv'\ntarget = 'clas'", 6, "`class`"),
+        ("path = 'a.csv'\ntarget = 3\npositiv = 'p'", 7, "did you mean `positive`?"),
+        ("path = 'a.csv'\ntarget = 3\npositive = 'p'\nn = 61", 8, "the file has 60 rows"),
+        (alike, 9, "look alike"),
+    ] {
+        let refusal = with_files(data).unwrap_err();
+        let is_right = refusal.contains(&format!("s.toml, line {line}: "));
+        assert!(is_right && refusal.contains(cause), "{refusal}");
+    }
+}

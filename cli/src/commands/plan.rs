@@ -1,0 +1,131 @@
+//! `skewlab plan`.
+
+use std::path::PathBuf;
+
+use comfy_table::{CellAlignment, Table, presets};
+use study::Study;
+use study::file::{DataFile, Loaded};
+use study::plan::{self, Estimate, Memory};
+
+use crate::error::{Error, Result};
+use crate::output::{note, print};
+
+/// The most failures of a trial that are shown.
+const FAILURES_SHOWN: usize = 3;
+
+/// Check a study, and print its size, data, warnings and estimated cost
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The study file
+    study: PathBuf,
+    /// Plan this many replicates, in place of the file's count
+    #[arg(long, value_name = "R")]
+    replicates: Option<usize>,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result {
+        let Loaded { study, files } =
+            study::file::read(&self.study, self.replicates).map_err(Error::diagnosed)?;
+        let grid = study.grid();
+        print(format!(
+            "{} rows = {} x {} x {}, in {}",
+            grid.rows(),
+            counted(grid.scenarios, "scenario"),
+            counted(grid.pipelines, "pipeline"),
+            counted(grid.replicates, "replicate"),
+            counted(grid.jobs(), "job"),
+        ))?;
+        if !files.is_empty() {
+            print(format!("\n{}", facts(&files)))?;
+        }
+        for DataFile { name, path, table, .. } in &files {
+            let reading = textwrap::indent(&table.description.to_string(), "  ");
+            print(format!("\n{name}: {}\n{reading}", path.display()))?;
+        }
+        let estimate = plan::estimate(&study);
+        for warning in warnings(&study, &files, &estimate) {
+            print(format!("\nWarning: {warning}"))?;
+        }
+        print(format!("\n{}", cost(&estimate, Memory::of(&study))))?;
+        note(format!("Next: `skewlab run {}`", self.study.display()));
+        Ok(())
+    }
+}
+
+fn facts(files: &[DataFile]) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING);
+    table.set_header(["data", "rows", "features", "minority", "%", "IR", "LOF outliers"]);
+    for file in files {
+        let shape = file.table.data.shape();
+        let minority = shape.positives.min(shape.rows - shape.positives);
+        let outliers = match plan::minority_outliers(&file.table.data) {
+            Some((0, _)) => "no".to_owned(),
+            Some((found, among)) => format!("yes, {found} of {among}"),
+            None => "unknown".to_owned(),
+        };
+        table.add_row([
+            file.name.clone(),
+            shape.rows.to_string(),
+            shape.features.to_string(),
+            minority.to_string(),
+            format!("{:.2}", 100.0 * minority as f64 / shape.rows as f64),
+            format!("{:.2}", shape.ir),
+            outliers,
+        ]);
+    }
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if (1..=5).contains(&index) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}
+
+fn warnings(study: &Study, files: &[DataFile], estimate: &Estimate) -> Vec<String> {
+    let of_files = files.iter().flat_map(|file| {
+        file.table.description.warnings.iter().map(|text| format!("`{}`: {text}", file.name))
+    });
+    let failures = estimate.failures.iter().take(FAILURES_SHOWN).map(|failure| {
+        format!(
+            "In a trial on `{}`, {} failed: {}",
+            study.scenarios()[failure.scenario].name,
+            study.pipelines()[failure.pipeline].labels.values().join(" / "),
+            failure.message
+        )
+    });
+    let unshown = estimate.failures.len().saturating_sub(FAILURES_SHOWN);
+    let more = (unshown > 0).then(|| format!("So did {}.", counted(unshown, "more pipeline")));
+    of_files.chain(plan::warnings(study)).chain(failures).chain(more).collect()
+}
+
+fn cost(estimate: &Estimate, memory: Memory) -> String {
+    let about = if estimate.is_lower_bound { "more than" } else { "about" };
+    let megabytes = |bytes: usize| bytes.div_ceil(1_000_000);
+    format!(
+        "Time:   {about} {} core-hours ({} on one core of this machine); the longest job {about} {}\n\
+         Memory: about {} MB a process, plus {} MB a thread",
+        significant(estimate.core_seconds / 3600.0),
+        duration(estimate.core_seconds),
+        duration(estimate.longest_job_seconds),
+        megabytes(memory.shared),
+        megabytes(memory.each_thread),
+    )
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn duration(seconds: f64) -> String {
+    let units = [("days", 86_400.0), ("h", 3600.0), ("min", 60.0)];
+    let (unit, size) = units.into_iter().find(|it| seconds >= 2.0 * it.1).unwrap_or(("s", 1.0));
+    format!("{} {unit}", significant(seconds / size))
+}
+
+/// Rounded to two significant digits, and written without an exponent.
+fn significant(number: f64) -> f64 {
+    format!("{number:.1e}").parse().unwrap_or(number)
+}

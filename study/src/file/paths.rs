@@ -1,0 +1,50 @@
+//! Paths as a study file writes them.
+
+use std::path::{Path, PathBuf};
+
+use glob::{MatchOptions, Pattern};
+
+/// The files that `written` names, in alphabetical order. It is a path or a glob, relative to
+/// `folder` or, after `~/`, to the user's home.
+pub(super) fn matches(folder: &Path, written: &str) -> Result<Vec<PathBuf>, String> {
+    let (folder, written) = match (written.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => (home, rest),
+        _ => (folder.to_owned(), written),
+    };
+    let path = folder.join(written);
+    if path.is_dir() {
+        return Err(format!("{} is a folder; `*` after it takes its files", path.display()));
+    }
+    if path.exists() {
+        return Ok(vec![path]);
+    }
+    let pattern = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(written);
+    let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
+    let found = glob::glob_with(&pattern.to_string_lossy(), options)
+        .map_err(|error| format!("`{written}` is neither a file nor a glob: {}", error.msg))?;
+    let mut paths = found.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
+    paths.retain(|path| !path.is_dir());
+    match paths.is_empty() {
+        true => Err(format!("there is no file {}; {}", path.display(), advice(&path))),
+        false => Ok(paths),
+    }
+}
+
+fn advice(missing: &Path) -> String {
+    let folder = Path::new(".").join(missing.parent().unwrap_or(missing));
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.filter_map(|it| it.file_name().into_string().ok()).collect();
+    names.sort();
+    let name = missing.file_name().unwrap_or_default().to_string_lossy();
+    match sim_core::method::nearest(&name, names.iter().map(String::as_str)) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "paths are relative to the study file".to_owned(),
+    }
+}
+
+/// A file's name without its ending, or without both in `isolet.csv.gz`.
+pub(super) fn stem(path: &Path) -> String {
+    let is_gzip = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
+    let plain = if is_gzip { path.with_extension("") } else { path.to_owned() };
+    plain.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}

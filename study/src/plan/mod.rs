@@ -1,0 +1,12 @@
+//! What a study will cost, and what to know before running it.
+
+mod memory;
+mod outliers;
+mod time;
+mod trial;
+mod warnings;
+
+pub use memory::Memory;
+pub use outliers::minority_outliers;
+pub use time::{Estimate, TrialFailure, estimate};
+pub use warnings::warnings;
