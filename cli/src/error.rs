@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
+use coordinator::StoreError;
 use miette::{Diagnostic, MietteHandlerOpts, Report};
 
 use crate::output::note;
@@ -48,6 +49,16 @@ impl Error {
         };
         note(text.trim_end());
         ExitCode::from(status)
+    }
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Stopped => Self::Stopped("Stopped; nothing is lost.".to_owned()),
+            _ if error.is_bad_input() => Self::input(error),
+            _ => Self::failure(error),
+        }
     }
 }
 

@@ -5,7 +5,12 @@ pub mod output;
 
 mod commands;
 mod examples;
+mod outline;
+mod progress;
+mod recompute;
 mod reference;
+mod running;
+mod words;
 
 use std::process::ExitCode;
 

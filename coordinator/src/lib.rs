@@ -1,1 +1,11 @@
-//! The scheduler and the result store.
+//! The scheduler, the result store, and the session that joins them to workers.
+
+pub mod scheduler;
+pub mod session;
+pub mod store;
+
+mod ledger;
+mod pace;
+
+pub use ledger::Ledger;
+pub use store::{Store, StoreError};

@@ -1,1 +1,5 @@
 //! Runs jobs on a thread pool.
+
+mod pool;
+
+pub use pool::{Pool, available_threads, thread_pool};

@@ -1,8 +1,14 @@
 //! One file a command, each with its `Arguments` and their `run`.
 
+mod export;
 mod init;
+mod merge;
 mod methods;
 mod plan;
+mod replay;
+mod run;
+mod status;
+mod verify;
 
 use clap::Subcommand;
 
@@ -13,6 +19,12 @@ pub enum Command {
     Init(init::Arguments),
     Methods(methods::Arguments),
     Plan(plan::Arguments),
+    Run(run::Arguments),
+    Status(status::Arguments),
+    Export(export::Arguments),
+    Verify(verify::Arguments),
+    Replay(replay::Arguments),
+    Merge(merge::Arguments),
 }
 
 impl Command {
@@ -21,6 +33,12 @@ impl Command {
             Self::Init(arguments) => arguments.run(),
             Self::Methods(arguments) => arguments.run(),
             Self::Plan(arguments) => arguments.run(),
+            Self::Run(arguments) => arguments.run(),
+            Self::Status(arguments) => arguments.run(),
+            Self::Export(arguments) => arguments.run(),
+            Self::Verify(arguments) => arguments.run(),
+            Self::Replay(arguments) => arguments.run(),
+            Self::Merge(arguments) => arguments.run(),
         }
     }
 }

@@ -9,6 +9,7 @@ use study::plan::{self, Estimate, Memory};
 
 use crate::error::{Error, Result};
 use crate::output::{note, print};
+use crate::words::{counted, duration, significant};
 
 /// The most failures of a trial that are shown.
 const FAILURES_SHOWN: usize = 3;
@@ -113,19 +114,4 @@ fn cost(estimate: &Estimate, memory: Memory) -> String {
         megabytes(memory.shared),
         megabytes(memory.each_thread),
     )
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-fn duration(seconds: f64) -> String {
-    let units = [("days", 86_400.0), ("h", 3600.0), ("min", 60.0)];
-    let (unit, size) = units.into_iter().find(|it| seconds >= 2.0 * it.1).unwrap_or(("s", 1.0));
-    format!("{} {unit}", significant(seconds / size))
-}
-
-/// Rounded to two significant digits, and written without an exponent.
-fn significant(number: f64) -> f64 {
-    format!("{number:.1e}").parse().unwrap_or(number)
 }

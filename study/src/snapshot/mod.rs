@@ -8,6 +8,7 @@
 //! it: they are [attachments](Attachment), which it names by their content.
 
 mod attachment;
+mod describe;
 mod rebuild;
 
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,99 @@
+//! Which rows of a study are done.
+
+use study::{Grid, Slot};
+
+/// One bit for each row of a grid.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Bits(Vec<u64>);
+
+impl Bits {
+    fn get(&self, index: usize) -> bool {
+        self.0[index / 64] >> (index % 64) & 1 == 1
+    }
+
+    fn flip(&mut self, index: usize) {
+        self.0[index / 64] ^= 1 << (index % 64);
+    }
+}
+
+/// The state of every row of a study, in two bits a row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ledger {
+    grid: Grid,
+    done: Bits,
+    failed: Bits,
+    rows_done: usize,
+    rows_failed: usize,
+}
+
+impl Ledger {
+    /// Nothing is done.
+    pub fn new(grid: Grid) -> Self {
+        let none = || Bits(vec![0; grid.rows().div_ceil(64)]);
+        Self { grid, done: none(), failed: none(), rows_done: 0, rows_failed: 0 }
+    }
+
+    /// Notes a row. True if that is news: its first result, or a success after a failure.
+    pub fn record(&mut self, slot: Slot, failed: bool) -> bool {
+        let index = self.grid.index(slot);
+        if !self.done.get(index) {
+            self.done.flip(index);
+            self.rows_done += 1;
+            if failed {
+                self.failed.flip(index);
+                self.rows_failed += 1;
+            }
+            true
+        } else if !failed && self.failed.get(index) {
+            self.failed.flip(index);
+            self.rows_failed -= 1;
+            true
+        } else {
+            false
+        }
+    }
+
+    /// Whether the row has a result, failed or not.
+    pub fn is_done(&self, slot: Slot) -> bool {
+        self.done.get(self.grid.index(slot))
+    }
+
+    /// Whether the row's only results are failures.
+    pub fn is_failed(&self, slot: Slot) -> bool {
+        self.failed.get(self.grid.index(slot))
+    }
+
+    /// The rows that have a result, failed or not.
+    pub fn rows_done(&self) -> usize {
+        self.rows_done
+    }
+
+    /// The rows whose only results are failures.
+    pub fn rows_failed(&self) -> usize {
+        self.rows_failed
+    }
+
+    /// The rows of the study.
+    pub fn rows_total(&self) -> usize {
+        self.grid.rows()
+    }
+
+    /// Whether every row has a result.
+    pub fn is_complete(&self) -> bool {
+        self.rows_done == self.rows_total()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_success_supersedes_a_failure_and_never_the_reverse() {
+        let mut ledger = Ledger::new(Grid { scenarios: 2, pipelines: 7, replicates: 9 });
+        let slot = Slot { scenario: 1, pipeline: 6, replicate: 8 };
+        let news = [true, true, false, false, true].map(|failed| ledger.record(slot, failed));
+        assert_eq!(news, [true, false, true, false, false]);
+        assert_eq!((ledger.rows_done(), ledger.rows_failed()), (1, 0));
+    }
+}

@@ -1,0 +1,117 @@
+//! Keeps the number of parts small, since clusters count files.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::draft::unless_gone;
+use super::part::name_of;
+use super::parts::{NewPart, visit_file};
+use super::{At, Store, StoreError};
+
+/// The small parts that a writer keeps in a crowded directory, and in one with room.
+const FEWEST: usize = 3;
+const MOST: usize = 32;
+/// A directory with more parts than this is crowded.
+const CROWDED: usize = 150;
+/// A part of this many bytes is left as it is.
+const FULL_BYTES: u64 = 256 << 20;
+
+struct Owned {
+    path: PathBuf,
+    bytes: u64,
+    /// The bytes of smaller parts that have been rewritten since it was made.
+    rent: u64,
+}
+
+/// Joins one writer's small parts.
+pub(super) struct Compactor {
+    store: Store,
+    writer: String,
+    parts: Vec<Owned>,
+}
+
+impl Compactor {
+    pub fn new(store: Store, writer: String) -> Self {
+        Self { store, writer, parts: Vec::new() }
+    }
+
+    pub fn own(&mut self, (path, bytes): (PathBuf, u64)) {
+        if bytes < FULL_BYTES {
+            self.parts.push(Owned { path, bytes, rent: 0 });
+        }
+    }
+
+    /// Takes over the small parts of writers that are gone. Renaming lets only one taker win.
+    pub fn adopt_orphans(&mut self) -> Result<(), StoreError> {
+        self.store.sweep();
+        for path in self.store.part_paths()? {
+            let Some((writer, checksum)) = name_of(&path) else { continue };
+            if writer == self.writer || self.store.note_path(writer).exists() {
+                continue;
+            }
+            let bytes = fs::metadata(&path).map_or(FULL_BYTES, |metadata| metadata.len());
+            let own = self.store.part_path(&self.writer, checksum);
+            if bytes < FULL_BYTES
+                && unless_gone(fs::rename(&path, &own)).at("move", &path)?.is_some()
+            {
+                self.parts.retain(|part| part.path != own);
+                self.own((own, bytes));
+            }
+        }
+        Ok(())
+    }
+
+    /// Joins parts until there are few enough, or until `stop` is set.
+    pub fn compact(&mut self, stop: &AtomicBool) -> Result<(), StoreError> {
+        if self.parts.len() <= FEWEST {
+            return Ok(());
+        }
+        let allowed = if self.store.part_paths()?.len() > CROWDED { FEWEST } else { MOST };
+        while self.parts.len() > allowed {
+            let chosen = self.choose(allowed);
+            self.join(&chosen, stop)?;
+        }
+        Ok(())
+    }
+
+    /// The smallest parts. A larger one joins them once leaving it out has cost as much as
+    /// rewriting it, which keeps the total of rewritten bytes near the least possible.
+    fn choose(&mut self, allowed: usize) -> Vec<Owned> {
+        self.parts.sort_by_key(|part| part.bytes);
+        let (mut count, mut bytes) = (0, 0);
+        for part in &self.parts {
+            let needed = self.parts.len() - count >= allowed;
+            if count >= 2 && (bytes >= FULL_BYTES || !needed && part.rent + bytes < part.bytes) {
+                break;
+            }
+            (count, bytes) = (count + 1, bytes + part.bytes);
+        }
+        let chosen = self.parts.drain(..count).collect();
+        self.parts.iter_mut().for_each(|part| part.rent += bytes);
+        chosen
+    }
+
+    fn join(&mut self, chosen: &[Owned], stop: &AtomicBool) -> Result<(), StoreError> {
+        let (mut joined, mut copied) = (NewPart::new(&self.store)?, Vec::new());
+        for Owned { path, .. } in chosen {
+            // A damaged part stays where it is, for the next survey or export to report.
+            visit_file(path, &mut Vec::new(), |part| {
+                part.check()?;
+                part.rows(|batch| match stop.load(Ordering::Relaxed) {
+                    true => Err(StoreError::Stopped),
+                    false => joined.write(&batch),
+                })?;
+                copied.push(path);
+                Ok(())
+            })?;
+        }
+        let joined = joined.commit(&self.writer)?;
+        // Joining a single part can give the same bytes, and so the same name.
+        for path in copied.into_iter().filter(|path| **path != joined.0) {
+            unless_gone(fs::remove_file(path)).at("remove", path)?;
+        }
+        self.own(joined);
+        Ok(())
+    }
+}

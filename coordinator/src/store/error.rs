@@ -1,0 +1,98 @@
+//! What can go wrong with a results directory.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use study::snapshot::{RebuildError, SnapshotError};
+
+/// Why the store could not do what was asked.
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    /// The file system refused.
+    #[error("cannot {action} {}: {cause}{}", path.display(), advice(cause))]
+    Io {
+        /// A verb.
+        action: &'static str,
+        /// Its object.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The path is not a results directory.
+    #[error("{} is not a results directory: it has no study.json; `skewlab run` makes one", .0.display())]
+    NotResults(PathBuf),
+    /// The snapshot cannot be used.
+    #[error("cannot use {}: {cause}", path.display())]
+    Snapshot {
+        /// Its file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: SnapshotError,
+    },
+    /// Writing here would displace a file that is not ours.
+    #[error("{} exists and skewlab did not write it; choose another --out", .0.display())]
+    Foreign(PathBuf),
+    /// An export would overwrite the store.
+    #[error("{} belongs to the results directory; export to another file", .0.display())]
+    Reserved(PathBuf),
+    /// Directories to merge hold different studies.
+    #[error(
+        "{} and {} hold different studies: they differ in seed, evaluation, data, methods or \
+         versions, and neither contains the other", .0.display(), .1.display()
+    )]
+    Different(PathBuf, PathBuf),
+    /// The snapshot's rows cannot be recomputed.
+    #[error(transparent)]
+    Rebuild(#[from] RebuildError),
+    /// Saved rows keep disappearing.
+    #[error("rows saved in {} keep vanishing or changing; check that disk", .0.display())]
+    Unreliable(PathBuf),
+    /// A signal came first.
+    #[error("stopped by a signal")]
+    Stopped,
+}
+
+impl StoreError {
+    /// Whether the user must give other arguments.
+    pub fn is_bad_input(&self) -> bool {
+        use ErrorKind::{AlreadyExists, IsADirectory, NotADirectory, NotFound};
+        match self {
+            Self::Io { cause, .. } => {
+                matches!(cause.kind(), AlreadyExists | IsADirectory | NotADirectory | NotFound)
+            }
+            Self::Rebuild(_) | Self::Unreliable(_) | Self::Stopped => false,
+            _ => true,
+        }
+    }
+}
+
+fn advice(cause: &io::Error) -> &'static str {
+    match cause.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+            ". Saved rows are safe: make room, then repeat the command"
+        }
+        _ => "",
+    }
+}
+
+/// Names the action and the file in a lower layer's error.
+pub(crate) trait At<T> {
+    fn at(self, action: &'static str, path: &Path) -> Result<T, StoreError>;
+}
+
+impl<T, E: Into<Box<dyn std::error::Error + Send + Sync>>> At<T> for Result<T, E> {
+    fn at(self, action: &'static str, path: &Path) -> Result<T, StoreError> {
+        self.map_err(|error| {
+            let error = error.into();
+            let chain =
+                std::iter::successors(Some(&*error as &dyn std::error::Error), |it| it.source());
+            // Parquet and Arrow wrap the system's error, which is the one that users can act on.
+            let system = chain.filter_map(|it| it.downcast_ref::<io::Error>()).last();
+            let cause = match system {
+                Some(system) => io::Error::new(system.kind(), system.to_string()),
+                None => io::Error::other(error.to_string()),
+            };
+            StoreError::Io { action, path: path.to_owned(), cause }
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! The notes by which live runs show themselves to `status` and to each other.
+//!
+//! Nothing depends on them for safety: to take a live run for a dead one costs only work.
+
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::draft::{DRAFT_PREFIX, list};
+use super::{ATTACHMENTS, At, Draft, PARTS, Store, StoreError, WRITERS};
+
+/// A run whose note is older than this is not shown as running.
+const FRESH: Duration = Duration::from_secs(20);
+/// A run whose note is older than this is taken for dead. It allows for clocks that disagree.
+const DEAD: Duration = Duration::from_secs(120);
+/// A draft that has not grown for this long was left by a run that was killed.
+const ABANDONED: Duration = Duration::from_secs(6 * 3600);
+
+/// What one run is doing.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Activity {
+    /// Its host and process id.
+    pub name: String,
+    /// Its share of the study, as `I/N`.
+    pub shard: String,
+    /// The rows of that share.
+    pub rows_wanted: usize,
+    /// Those of them that it has yet to get.
+    pub rows_left: usize,
+    /// The study's failed rows that it knows of.
+    pub rows_failed: usize,
+    /// Its recent speed.
+    pub rows_per_second: Option<f64>,
+    /// When it expects to end.
+    pub seconds_left: Option<f64>,
+    /// Who computes for it.
+    pub workers: Vec<WorkerInfo>,
+}
+
+/// One worker of a run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WorkerInfo {
+    /// Its host and process id.
+    pub name: String,
+    /// How many jobs it runs at once.
+    pub threads: usize,
+    /// The rows that it has sent.
+    pub rows: usize,
+}
+
+/// This machine's name and this process's id, as in `node7:4211`.
+pub fn process_name() -> &'static str {
+    static NAME: LazyLock<String> = LazyLock::new(|| {
+        format!("{}:{}", gethostname::gethostname().to_string_lossy(), std::process::id())
+    });
+    &NAME
+}
+
+/// A name that no other process on any machine will draw.
+pub(super) fn unique_name() -> String {
+    format!("{:016x}", RandomState::new().hash_one(std::process::id()))
+}
+
+fn is_older(path: &Path, age: Duration) -> bool {
+    let modified = fs::metadata(path).and_then(|metadata| metadata.modified());
+    modified.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age))
+}
+
+impl Store {
+    /// What each live run is doing.
+    pub fn activities(&self) -> Vec<Activity> {
+        let notes = list(&self.directory.join(WRITERS)).unwrap_or_default().into_iter();
+        let notes = notes.filter(|note| note.extension().is_some() && !is_older(note, FRESH));
+        notes.filter_map(|note| serde_json::from_slice(&fs::read(note).ok()?).ok()).collect()
+    }
+
+    pub(super) fn note_path(&self, writer: &str) -> PathBuf {
+        self.directory.join(WRITERS).join(format!("{writer}.json"))
+    }
+
+    pub(super) fn announce(&self, writer: &str, activity: &Activity) -> Result<(), StoreError> {
+        self.folder(WRITERS)?;
+        let path = self.note_path(writer);
+        let mut draft = Draft::beside(&path)?;
+        draft.write_all(&serde_json::to_vec(activity).expect("plain data")).at("write", &path)?;
+        draft.commit_unsynced(&path)
+    }
+
+    /// Removes the notes and drafts of dead runs. What cannot be removed does no harm.
+    pub(super) fn sweep(&self) {
+        let files = |folder| list(&self.directory.join(folder)).unwrap_or_default();
+        let is_draft = |path: &PathBuf| {
+            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DRAFT_PREFIX))
+        };
+        let drafts = ["", PARTS, ATTACHMENTS, WRITERS].into_iter().flat_map(files).filter(is_draft);
+        let is_note = |path: &PathBuf| {
+            fs::read(path).is_ok_and(|note| serde_json::from_slice::<Activity>(&note).is_ok())
+        };
+        let notes = files(WRITERS).into_iter().filter(|path| is_older(path, DEAD)).filter(is_note);
+        for path in drafts.filter(|path| is_older(path, ABANDONED)).chain(notes) {
+            let _ = fs::remove_file(path);
+        }
+    }
+}

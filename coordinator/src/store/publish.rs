@@ -1,0 +1,78 @@
+//! `results.parquet`, which stands only while it holds exactly the study's rows.
+
+use std::fs;
+use std::sync::atomic::AtomicBool;
+
+use super::draft::unless_gone;
+use super::keys::Locator;
+use super::part::{Fault, Part};
+use super::parts::visit_file;
+use super::{At, Damage, Format, PARTS, Store, StoreError};
+use crate::Ledger;
+
+/// The writer in the name of a part that was once `results.parquet`.
+const RETIRED: &str = "results";
+
+/// What came of publishing.
+#[derive(Debug)]
+pub enum Publication {
+    /// The file stands. The sentences name keys whose stored results differ.
+    Published(Vec<String>),
+    /// Rows are missing, perhaps because these files are damaged.
+    Incomplete(Vec<Damage>),
+    /// Another run has put another study in the directory.
+    Replaced,
+}
+
+impl Store {
+    /// Writes `results.parquet`, if every row is there.
+    pub fn publish(&self, stop: &AtomicBool) -> Result<Publication, StoreError> {
+        let path = self.results_path();
+        let (draft, gathered) = self.draft_export(&path, Format::Parquet, stop)?;
+        if gathered.rows < self.snapshot.grid().rows() {
+            return Ok(Publication::Incomplete(gathered.damaged));
+        }
+        if self.is_replaced() {
+            return Ok(Publication::Replaced);
+        }
+        self.retire_stale_results()?;
+        draft.commit(&path)?;
+        if self.is_replaced() {
+            Self::open(&self.directory)?.retire_stale_results()?;
+            return Ok(Publication::Replaced);
+        }
+        Ok(Publication::Published(gathered.conflicts))
+    }
+
+    /// Takes away a `results.parquet` of any other study. It may be the only copy of its rows, and
+    /// then it becomes a part.
+    pub(super) fn retire_stale_results(&self) -> Result<(), StoreError> {
+        let (path, mut damaged) = (self.results_path(), Vec::new());
+        visit_file(&path, &mut damaged, |results| {
+            if results.snapshot().as_ref() == Some(&self.snapshot) {
+                return Ok(());
+            }
+            if self.parts_repeat(results)? {
+                unless_gone(fs::remove_file(&path)).at("remove", &path)?;
+            } else {
+                results.check()?;
+                self.folder(PARTS)?;
+                let part = self.part_path(RETIRED, results.checksum()?);
+                unless_gone(fs::rename(&path, part)).at("move", &path)?;
+            }
+            Ok(())
+        })?;
+        damaged.iter().try_for_each(|damage| self.set_aside(damage))
+    }
+
+    /// Whether intact parts hold every row of an exported file.
+    pub(super) fn parts_repeat(&self, results: &Part) -> Result<bool, Fault> {
+        let Some(snapshot) = results.snapshot() else { return Ok(false) };
+        let (locator, mut ledger) = (Locator::new(&snapshot), Ledger::new(snapshot.grid()));
+        self.each_part(&mut Vec::new(), |part| {
+            part.check()?;
+            locator.record(part, &mut ledger).map(drop)
+        })?;
+        Ok(!locator.record(results, &mut ledger)?.has_news)
+    }
+}

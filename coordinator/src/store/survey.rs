@@ -1,0 +1,121 @@
+//! What a directory holds, from the keys of its rows alone.
+
+use std::collections::HashMap;
+
+use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
+use arrow_array::types::Float64Type;
+use study::Slot;
+
+use super::keys::{KEY_COLUMNS, Locator};
+use super::part::Part;
+use super::parts::visit_file;
+use super::{Damage, Store, StoreError};
+use crate::Ledger;
+
+/// Messages often differ only in a number, so there can be as many as rows.
+const MOST_FAILURE_KINDS: usize = 10_000;
+
+/// The state of a directory's study.
+#[derive(Clone, Debug)]
+pub struct Survey {
+    /// The rows that are stored.
+    pub ledger: Ledger,
+    /// Whether `results.parquet` stands and is up to date.
+    pub published: bool,
+    /// Whether there are stored rows that the study does not want.
+    pub has_unwanted: bool,
+    /// Files that could not be read.
+    pub damaged: Vec<Damage>,
+}
+
+/// The failed rows that share a message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FailureKind {
+    /// Their `message`.
+    pub message: String,
+    /// How many there are.
+    pub rows: usize,
+    /// The first of them.
+    pub example: Slot,
+}
+
+impl Store {
+    /// Finds which rows are done.
+    pub fn survey(&self) -> Result<Survey, StoreError> {
+        let locator = Locator::new(&self.snapshot);
+        let mut ledger = Ledger::new(self.snapshot.grid());
+        let (mut published, mut has_unwanted, mut damaged) = (false, false, Vec::new());
+        visit_file(&self.results_path(), &mut damaged, |results| {
+            locator.record(results, &mut ledger)?;
+            published = ledger.is_complete() && results.snapshot().as_ref() == Some(&self.snapshot);
+            Ok(())
+        })?;
+        self.each_part(&mut damaged, |part| {
+            let contribution = locator.record(part, &mut ledger)?;
+            published &= !contribution.has_news;
+            has_unwanted |= contribution.has_unwanted;
+            Ok(())
+        })?;
+        Ok(Survey { ledger, published, has_unwanted, damaged })
+    }
+
+    /// The failures that `ledger` knows of, the commonest first.
+    pub fn failures(&self, ledger: &Ledger) -> Result<Vec<FailureKind>, StoreError> {
+        if ledger.rows_failed() == 0 {
+            return Ok(Vec::new());
+        }
+        let locator = Locator::new(&self.snapshot);
+        let mut counted = Ledger::new(self.snapshot.grid());
+        let mut kinds: HashMap<String, (usize, Slot)> = HashMap::new();
+        let mut count = |batch: RecordBatch| {
+            for (row, message) in locator.locate(&batch).zip(batch["message"].as_string::<i32>()) {
+                let (Some((slot, true)), Some(message)) = (row, message) else { continue };
+                if !ledger.is_failed(slot) || !counted.record(slot, true) {
+                    continue;
+                }
+                if let Some((rows, example)) = kinds.get_mut(message) {
+                    (*rows, *example) = (*rows + 1, slot.min(*example));
+                } else if kinds.len() < MOST_FAILURE_KINDS {
+                    kinds.insert(message.to_owned(), (1, slot));
+                }
+            }
+            Ok(())
+        };
+        let columns = [&KEY_COLUMNS[..], &["message"]].concat();
+        let mut visit = |part: &Part| part.columns(&columns, &mut count);
+        if !visit_file(&self.results_path(), &mut Vec::new(), &mut visit)? {
+            self.each_part(&mut Vec::new(), visit)?;
+        }
+        let mut kinds: Vec<_> = (kinds.into_iter())
+            .map(|(message, (rows, example))| FailureKind { message, rows, example })
+            .collect();
+        kinds.sort_by_key(|kind| (std::cmp::Reverse(kind.rows), kind.example));
+        Ok(kinds)
+    }
+
+    /// Visits, in order, each value of one metric in `results.parquet`.
+    pub fn published_values(
+        &self,
+        metric: &str,
+        mut visit: impl FnMut(Slot, f64),
+    ) -> Result<(), StoreError> {
+        // The file holds exactly the study's rows, in order, so a row's position is its key.
+        let (grid, mut position) = (self.snapshot.grid(), 0);
+        visit_file(&self.results_path(), &mut Vec::new(), |results| {
+            if results.snapshot().as_ref() != Some(&self.snapshot) {
+                return Ok(());
+            }
+            results.columns(&[metric], |batch| {
+                for value in batch[metric].as_primitive::<Float64Type>() {
+                    if let Some(value) = value.filter(|_| position < grid.rows()) {
+                        visit(grid.slot(position), value);
+                    }
+                    position += 1;
+                }
+                Ok(())
+            })
+        })
+        .map(drop)
+    }
+}

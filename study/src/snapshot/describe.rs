@@ -1,0 +1,53 @@
+//! Rows in the words of their columns.
+
+use serde_json::Value;
+
+use super::{PipelineRecord, ScenarioRecord, Snapshot};
+use crate::{Labels, Slot};
+
+impl ScenarioRecord {
+    /// The name and the value of each of its columns that is not null.
+    pub fn cells(&self) -> Vec<(&str, String)> {
+        let mut cells = vec![
+            ("data", self.name.clone()),
+            ("n", self.shape.rows.to_string()),
+            ("features", self.shape.features.to_string()),
+        ];
+        cells.extend(self.shape.informative.map(|count| ("informative", count.to_string())));
+        cells.push(("ir", self.shape.ir.to_string()));
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        cells.extend(self.columns.iter().map(|(name, value)| (name.as_str(), text(value))));
+        cells
+    }
+}
+
+impl PipelineRecord {
+    /// The name and the value of each of its label columns.
+    pub fn cells(&self) -> Vec<(&str, String)> {
+        Labels::NAMES.into_iter().zip(self.labels.values().map(str::to_owned)).collect()
+    }
+}
+
+impl Snapshot {
+    /// A row's position in `results.parquet`, and its columns.
+    pub fn describe(&self, slot: Slot) -> String {
+        let mut cells = self.scenarios[slot.scenario].cells();
+        cells.extend(self.pipelines[slot.pipeline].cells());
+        cells.push(("replicate", slot.replicate.to_string()));
+        let cells: Vec<String> =
+            cells.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        format!("row {} ({})", self.grid().index(slot), cells.join(" "))
+    }
+
+    /// The study of one cell alone, whose rows have the same keys and values as here.
+    pub fn only(&self, scenario: usize, pipeline: usize) -> Self {
+        Self {
+            version: self.version.clone(),
+            evaluation: self.evaluation.clone(),
+            scenarios: vec![self.scenarios[scenario].clone()],
+            pipelines: vec![self.pipelines[pipeline].clone()],
+            text: String::new(),
+            ..*self
+        }
+    }
+}
