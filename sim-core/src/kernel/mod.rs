@@ -12,8 +12,11 @@ mod gram;
 mod hinge;
 mod level;
 mod logistic;
+mod packet;
 mod product;
+mod radial;
 mod vectors;
+mod violators;
 
 pub(crate) use aligned::{Aligned, LANES};
 pub(crate) use cholesky::Cholesky;
@@ -24,8 +27,11 @@ pub(crate) use hinge::{Gap, HingeRows};
 pub(crate) use level::same_on_every_level;
 pub use level::{SIMD_VARIABLE, level, level_name, levels};
 pub(crate) use logistic::LogisticRows;
+pub(crate) use packet::{Packet, TILE};
 pub use product::{Real, add_product, product, set_product};
+pub(crate) use radial::{PANEL, Panels, decay};
 pub(crate) use vectors::{add_multiples, dot, dots};
+pub(crate) use violators::{FLAT, Gradients};
 
 /// Uniform values that use every bit, the same for one shape each time.
 #[cfg(test)]

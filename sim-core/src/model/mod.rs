@@ -6,7 +6,9 @@ mod forest;
 mod knn;
 mod linear;
 mod nodes;
+pub(crate) mod radial;
 mod ranked;
+mod smo;
 mod training;
 mod tree;
 

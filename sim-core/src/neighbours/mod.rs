@@ -1,9 +1,16 @@
 //! Exact nearest neighbours by Euclidean distance. Ties go to the lower index.
 
+mod lof;
+mod rounding;
+mod search;
+mod tree;
+
 use ndarray::ArrayView2;
 
+pub(crate) use lof::Densities;
+pub use lof::{LOF_NEIGHBOURS, LOF_THRESHOLD, local_outlier_factors};
+
 use crate::data::take_rows;
-use crate::kernel::squared_distance;
 
 /// The most neighbours that a method may ask for.
 pub const MAX_NEIGHBOURS: usize = 1000;
@@ -17,6 +24,17 @@ pub struct Neighbour {
     pub row: usize,
 }
 
+impl Neighbour {
+    /// Ranks after every row.
+    const NONE: Self = Self { squared: f64::from_bits(u64::MAX), row: usize::MAX };
+
+    /// Orders by distance, then position. The bits of a number that is not negative order as it does.
+    #[inline(always)]
+    fn rank(self) -> u128 {
+        u128::from(self.squared.to_bits()) << 64 | self.row as u128
+    }
+}
+
 /// The same number of neighbours for each query, the nearest first.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Neighbours {
@@ -28,22 +46,11 @@ impl Neighbours {
     /// The `k` rows of `pool` nearest to each query. `k` is from 1 to the number of rows.
     pub fn search(pool: ArrayView2<f64>, queries: ArrayView2<f64>, k: usize) -> Self {
         assert!((1..=pool.nrows()).contains(&k), "{k} neighbours among {} rows", pool.nrows());
+        assert_eq!(pool.ncols(), queries.ncols());
         let (pool, queries) = (pool.as_standard_layout(), queries.as_standard_layout());
-        let mut found = Vec::new();
-        for query in queries.rows() {
-            let query = query.to_slice().expect("standard layout");
-            let mut best: Vec<Neighbour> = Vec::new();
-            for (row, values) in pool.rows().into_iter().enumerate() {
-                let squared = squared_distance(query, values.to_slice().expect("standard layout"));
-                if best.len() < k || squared < best[k - 1].squared {
-                    let place = best.partition_point(|it| it.squared <= squared);
-                    best.insert(place, Neighbour { squared, row });
-                    best.truncate(k);
-                }
-            }
-            found.extend(best);
-        }
-        Self { k, found }
+        let [pool_values, query_values] =
+            [pool.as_slice(), queries.as_slice()].map(|values| values.expect("standard layout"));
+        Self { k, found: search::search(pool_values, query_values, pool.ncols(), k) }
     }
 
     /// The `k` other rows of `pool` nearest to each of its given rows. A row is left out by its
@@ -77,4 +84,82 @@ pub fn inverse_distance_weights(distances: &mut [f64]) {
     }
     let total: f64 = distances.iter().sum();
     distances.iter_mut().for_each(|weight| *weight /= total);
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::{Array2, array};
+    use proptest::prelude::*;
+    use rand::RngExt;
+
+    use super::*;
+    use crate::kernel::{noise, same_on_every_level, squared_distance};
+    use crate::random::{Stream, normal};
+
+    fn by_sorting(pool: &Array2<f64>, queries: &Array2<f64>, k: usize) -> Neighbours {
+        let mut found = Vec::new();
+        for query in queries.rows() {
+            let distances = pool
+                .rows()
+                .into_iter()
+                .map(|row| squared_distance(query.as_slice().unwrap(), row.as_slice().unwrap()));
+            let mut all: Vec<_> =
+                distances.enumerate().map(|(row, squared)| Neighbour { squared, row }).collect();
+            all.sort_by(|left, right| left.partial_cmp(right).unwrap());
+            found.extend(&all[..k]);
+        }
+        Neighbours { k, found }
+    }
+
+    #[track_caller]
+    fn assert_exact(pool: &Array2<f64>, queries: &Array2<f64>, k: usize) {
+        let found = same_on_every_level(|| Neighbours::search(pool.view(), queries.view(), k));
+        assert_eq!(found, by_sorting(pool, queries, k));
+    }
+
+    /// Kinds of value that strain single precision, the tree or the handling of ties.
+    const VALUES: [fn(usize, &mut Stream) -> f64; 8] = [
+        |_, stream| normal(stream),
+        |_, stream| f64::from(stream.random_range(0..3)) * 0.1,
+        |_, stream| f64::from(stream.random_bool(0.02)),
+        |_, stream| 1e9 + normal(stream),
+        |_, stream| f64::from(stream.random_range(0..2)) + 1e-9 * normal(stream),
+        |column, stream| [1e12, 1e-12][column % 2] * normal(stream).round(),
+        |_, stream| libm::exp(20.0 * normal(stream)),
+        |_, stream| normal(stream).round() + 1e-7 * normal(stream),
+    ];
+
+    proptest! {
+        #![proptest_config(crate::property_config())]
+
+        #[test]
+        fn the_search_finds_what_sorting_every_distance_finds(
+            (rows, queries, k) in (1..500_usize, 0..80_usize, 1..25_usize),
+            width in prop::sample::select(vec![1, 2, 3, 5, 8, 19, 70]),
+            unit in prop::sample::select(vec![1.0, 1.0, 1.0, 1e-162, 1e-30, 1e30, 1e153]),
+            kind in 0..VALUES.len(),
+            seed: u64,
+        ) {
+            let stream = &mut crate::Seed::new(seed).stream();
+            let [pool, queries] = [rows, queries].map(|rows| {
+                Array2::from_shape_fn((rows, width), |(_, at)| unit * VALUES[kind](at, stream))
+            });
+            assert_exact(&pool, &queries, k.min(rows));
+        }
+    }
+
+    #[test]
+    fn wide_rows_many_queries_and_many_ties_are_exact_too() {
+        assert_exact(&noise(40, 5000), &noise(9, 5000), 5);
+        assert_exact(&noise(300, 2), &noise(4200, 2), 3);
+        assert_exact(&noise(12_000, 2), &(noise(40, 2) * 1e40), 2);
+    }
+
+    #[test]
+    fn a_row_is_not_its_own_neighbour_but_its_duplicates_are() {
+        let pool = array![[0.1, 7.0], [0.1, 7.0], [0.1, 7.0], [0.1, 7.0], [5.0, 5.0]];
+        let neighbours = Neighbours::within(pool.view(), &[0, 1, 3], 2);
+        let at_zero = |rows: [usize; 2]| rows.map(|row| Neighbour { squared: 0.0, row });
+        assert_eq!(neighbours.found, [[1, 2], [0, 2], [0, 1]].map(at_zero).concat());
+    }
 }

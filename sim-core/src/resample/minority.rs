@@ -2,10 +2,10 @@
 
 use ndarray::Array2;
 
-use super::Resampled;
 use super::synthetic::Synthetic;
+use super::{Resampled, Smote};
 use crate::data::{class_counts, rows_of_class, take_rows};
-use crate::neighbours::Neighbours;
+use crate::neighbours::{Neighbour, Neighbours};
 use crate::{Context, Failure, Sample};
 
 /// The label of the rarer class, and the counts of that class and of the other.
@@ -23,6 +23,7 @@ pub(super) fn shortfall(sample: &Sample, ratio: f64) -> usize {
 /// What a method makes new rows from. It has at least two rows.
 pub(super) struct Minority<'a> {
     pub sample: &'a Sample,
+    pub label: bool,
     /// The positions of its rows in the sample. A *member* is a position in this list.
     pub rows: Vec<usize>,
     /// Its rows' values.
@@ -37,7 +38,7 @@ impl<'a> Minority<'a> {
     /// Adds the rows that `make` gives to `sample`, unless it already meets `ratio`.
     pub fn oversample(
         sample: &'a Sample,
-        (k, ratio): (usize, f64),
+        Smote { k, ratio }: Smote,
         context: &Context,
         make: impl FnOnce(&Self) -> Synthetic<'a>,
     ) -> Result<Resampled, Failure> {
@@ -59,7 +60,8 @@ impl<'a> Minority<'a> {
         }
         let rows = rows_of_class(&sample.y, label);
         let x = take_rows(sample.x.view(), &rows);
-        let synthetic = make(&Self { sample, rows, x, k: k.min(count - 1), wanted }).finish();
+        let synthetic =
+            make(&Self { sample, label, rows, x, k: k.min(count - 1), wanted }).finish();
         let labels = vec![label; synthetic.nrows()];
         Ok(Resampled { synthetic, labels, ..Resampled::unchanged(sample) })
     }
@@ -72,6 +74,27 @@ impl<'a> Minority<'a> {
     /// The `k` other members nearest to each of `members`.
     pub fn neighbours(&self, members: &[usize]) -> Neighbours {
         Neighbours::within(self.x.view(), members, self.k)
+    }
+
+    /// How many of the `m` rows nearest to each of `members` are the majority's, and out of how
+    /// many: a small sample has fewer than `m` other rows.
+    pub fn rivals(&self, members: &[usize], m: usize, context: &Context) -> (Vec<usize>, usize) {
+        let others = self.sample.y.len() - 1;
+        if others < m {
+            context.note(format!("a row has only {others} others as neighbours, not {m}"));
+        }
+        let neighbours = self.neighbours_in_sample(members, m.min(others));
+        let is_rival = |it: &&Neighbour| self.sample.y[it.row] != self.label;
+        (
+            neighbours.iter().map(|near| near.iter().filter(is_rival).count()).collect(),
+            m.min(others),
+        )
+    }
+
+    /// The `count` other rows of the sample, of either class, nearest to each of `members`.
+    pub fn neighbours_in_sample(&self, members: &[usize], count: usize) -> Neighbours {
+        let rows: Vec<usize> = members.iter().map(|&member| self.rows[member]).collect();
+        Neighbours::within(self.sample.x.view(), &rows, count)
     }
 
     /// Room for the wanted rows.

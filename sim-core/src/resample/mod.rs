@@ -1,14 +1,26 @@
 //! Resamplers, which change the balance of the training rows.
 
+mod adasyn;
+mod borderline;
+mod extsmote;
 mod minority;
+mod random;
 mod smote;
+mod smote_lof;
+mod svm_smote;
 mod synthetic;
 
 use ndarray::Array2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use adasyn::Adasyn;
+pub use borderline::{BorderlineSmote, BorderlineVariant};
+pub use extsmote::{Alpha, BgmmSmote, DirichletExtSmote, DistanceExtSmote, FcrpSmote, WeightPrior};
+pub use random::{RandomOver, RandomUnder};
 pub use smote::Smote;
+pub use smote_lof::SmoteLof;
+pub use svm_smote::SvmSmote;
 
 use crate::method::{Entry, Parameters, family};
 use crate::{Context, Failure, Sample};
@@ -26,7 +38,24 @@ pub trait Resampler: Send + Sync + 'static {
     }
 }
 
-family!(Resampler, "resampler", [Entry::of::<NoResampler>(), Entry::of::<Smote>()]);
+family!(
+    Resampler,
+    "resampler",
+    [
+        Entry::of::<NoResampler>(),
+        Entry::of::<RandomOver>(),
+        Entry::of::<RandomUnder>(),
+        Entry::of::<Smote>(),
+        Entry::of::<BorderlineSmote>(),
+        Entry::of::<SvmSmote>(),
+        Entry::of::<Adasyn>(),
+        Entry::of::<SmoteLof>(),
+        Entry::of::<DistanceExtSmote>(),
+        Entry::of::<DirichletExtSmote>(),
+        Entry::of::<FcrpSmote>(),
+        Entry::of::<BgmmSmote>()
+    ]
+);
 
 /// A resampler's result: some of the rows that it was given, then new ones.
 #[derive(Clone, Debug)]

@@ -39,7 +39,7 @@ impl Parameters for Smote {
 
 impl Resampler for Smote {
     fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
-        Minority::oversample(sample, (self.k, self.ratio), context, |minority| {
+        Minority::oversample(sample, *self, context, |minority| {
             plain(minority, &mut context.seed.stream())
         })
     }
@@ -54,6 +54,16 @@ pub(super) fn plain<'a>(minority: &Minority<'a>, stream: &mut Stream) -> Synthet
     let mut synthetic = minority.synthetic();
     interpolate(minority, &minority.members(), minority.wanted, 1.0, &mut synthetic, stream);
     synthetic
+}
+
+/// [`plain`], for a variant that has no rows to start from, for the given `reason`.
+pub(super) fn fall_back<'a>(
+    minority: &Minority<'a>,
+    reason: &str,
+    context: &Context,
+) -> Synthetic<'a> {
+    context.note(format!("{reason}, so plain SMOTE was used"));
+    plain(minority, &mut context.seed.stream())
 }
 
 /// Adds `count` rows, each from a random one of `members` towards a random one of its neighbours,

@@ -4,6 +4,7 @@ mod linear;
 mod metrics;
 mod neighbours;
 mod rankings;
+mod resampler_references;
 mod resamplers;
 mod support;
 mod trees;

@@ -1,0 +1,153 @@
+//! Walks the tree with packets of nearby queries.
+//!
+//! In few dimensions most of the tree is skipped. In many, none is, and the walk amounts to a
+//! matrix product. Either way it only proposes rows: exact distances decide among them.
+
+use fearless_simd::{Simd, dispatch};
+use rayon::prelude::*;
+
+use super::Neighbour;
+use super::tree::{Node, Tree};
+use crate::kernel::{Packet, level, squared_distance};
+
+/// The queries that one thread takes at a time.
+const BATCH: usize = 2048;
+/// The most rows that a packet holds before they are measured exactly.
+const HELD: usize = 8192;
+
+/// The `k` nearest rows of `pool` to each query in turn. Both have `width` values a row.
+pub(super) fn search(pool: &[f64], queries: &[f64], width: usize, k: usize) -> Vec<Neighbour> {
+    let (rows, count) = (pool.len() / width, queries.len() / width);
+    // Small leaves pay only where boxes exclude much, and where many queries share their cost.
+    let leaf = (12 * width).clamp(36, 384).max(2 * rows / count.max(1));
+    let tree = Tree::new(pool, width, k, leaf);
+    let homes = queries.chunks_exact(width).map(|query| tree.home(query));
+    let mut order: Vec<(usize, usize)> = homes.zip(0..).collect();
+    order.sort_unstable_by_key(|&(home, _)| home);
+
+    let search = Search { tree: &tree, pool, queries, k };
+    let mut found = vec![Neighbour::NONE; count * k];
+    let mut unclaimed: Vec<_> = found.chunks_exact_mut(k).collect();
+    let mut tasks: Vec<Task> = (order.into_iter())
+        .map(|(home, query)| Task { home, query, nearest: std::mem::take(&mut unclaimed[query]) })
+        .collect();
+    let run = |batch: &mut [Task]| dispatch!(level(), simd => search.run(simd, batch));
+    if count <= BATCH {
+        run(&mut tasks);
+    } else {
+        tasks.par_chunks_mut(BATCH).for_each(run);
+    }
+    found
+}
+
+struct Task<'a> {
+    home: usize,
+    query: usize,
+    /// The nearest rows so far, in order.
+    nearest: &'a mut [Neighbour],
+}
+
+struct Search<'a> {
+    tree: &'a Tree,
+    pool: &'a [f64],
+    queries: &'a [f64],
+    k: usize,
+}
+
+impl Search<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(&self, simd: S, batch: &mut [Task]) {
+        let (tree, width, lanes) = (self.tree, self.tree.width, Packet::<S>::LEN);
+        let mut packet = Packet::new(simd, width, self.k);
+        let (mut rounded, mut norms) = (vec![0.0; lanes * width], vec![None; lanes]);
+        let (mut homes, mut pending, mut candidates) = (Vec::new(), Vec::new(), Vec::new());
+        for tasks in batch.chunks_mut(lanes) {
+            // Spare lanes repeat the last query.
+            for (lane, out) in rounded.chunks_exact_mut(width).enumerate() {
+                norms[lane] =
+                    tree.rounding.round(self.query(&tasks[lane.min(tasks.len() - 1)]), out);
+            }
+            packet.load(&rounded, &norms);
+            homes.clear();
+            homes.extend(tasks.iter().map(|task| task.home));
+            homes.dedup();
+            // The queries' own leaves come first, to give each a limit that excludes much.
+            let (middle, mut unvisited) = (tasks[tasks.len() / 2].home, homes.iter());
+            pending.push(0);
+            while let Some(node) = unvisited.next().copied().or_else(
+                #[inline(always)]
+                || self.next_leaf(&packet, &mut pending, &homes, middle),
+            ) {
+                let Node::Leaf(slots) = &tree.nodes[node] else { unreachable!("a leaf was found") };
+                let values = &tree.values[slots.start * width..];
+                packet.scan(values, &tree.norms[slots.clone()], slots.start);
+                if packet.held() > HELD {
+                    self.settle(&mut packet, tasks, &mut candidates);
+                }
+            }
+            self.settle(&mut packet, tasks, &mut candidates);
+        }
+    }
+
+    /// The next leaf under `pending` that the packet reaches, other than `homes`. Those that share
+    /// most ancestors with the leaf `middle` come first.
+    #[inline(always)]
+    fn next_leaf<S: Simd>(
+        &self,
+        packet: &Packet<S>,
+        pending: &mut Vec<usize>,
+        homes: &[usize],
+        middle: usize,
+    ) -> Option<usize> {
+        loop {
+            let node = pending.pop()?;
+            let (low, high) = self.tree.corners(node);
+            if homes.contains(&node) || !packet.reaches(low, high) {
+                continue;
+            }
+            match self.tree.nodes[node] {
+                Node::Leaf(_) => return Some(node),
+                Node::Split { above, .. } if middle >= above => pending.extend([node + 1, above]),
+                Node::Split { above, .. } => pending.extend([above, node + 1]),
+            }
+        }
+    }
+
+    /// Measures the rows that the packet holds exactly, and keeps the nearest.
+    #[inline(always)]
+    fn settle<S: Simd>(
+        &self,
+        packet: &mut Packet<S>,
+        tasks: &mut [Task],
+        candidates: &mut Vec<(usize, usize)>,
+    ) {
+        let width = self.tree.width;
+        packet.drain(candidates);
+        for (lane, slot) in candidates.drain(..) {
+            let Some(task) = tasks.get_mut(lane) else { continue };
+            let row = self.tree.rows[slot];
+            let squared = squared_distance(self.query(task), &self.pool[row * width..][..width]);
+            insert(task.nearest, Neighbour { squared, row });
+        }
+    }
+
+    #[inline(always)]
+    fn query(&self, task: &Task) -> &[f64] {
+        &self.queries[task.query * self.tree.width..][..self.tree.width]
+    }
+}
+
+/// Puts `new` in its place, and drops the farthest.
+#[inline(always)]
+fn insert(nearest: &mut [Neighbour], new: Neighbour) {
+    let mut place = nearest.len();
+    while place > 0 && new.rank() < nearest[place - 1].rank() {
+        if place < nearest.len() {
+            nearest[place] = nearest[place - 1];
+        }
+        place -= 1;
+    }
+    if let Some(slot) = nearest.get_mut(place) {
+        *slot = new;
+    }
+}
