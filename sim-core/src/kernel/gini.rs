@@ -7,7 +7,7 @@
 use fearless_simd::{f32x16, i32x16, prelude::*};
 
 use super::node_rows::{
-    Counts, LANES, PAYLOAD_BITS, class_weights, gather, load, pad, select_ranks,
+    Counts, LANES, PAYLOAD_BITS, class_weights, gather, label, load, pad, select_ranks,
 };
 
 /// The most features that are weighed against each other at once.
@@ -111,10 +111,17 @@ impl CutSearch {
         Self { stride, keys, scratch, surveys: [Survey::EMPTY; BATCH] }
     }
 
-    /// Looks up the node's `entries` in one feature's `ranks`, for the batch's `slot`.
+    /// Looks up a node's rows in the `ranks` of a batch of features, one to a slot. Its `entries`
+    /// go on past its `rows` to a whole vector, with the entries of any rows.
     #[inline(always)]
-    pub fn load<S: Simd>(&mut self, simd: S, slot: usize, entries: &[i32], ranks: &[u32]) {
-        gather(simd, entries, ranks, &mut self.keys[slot * self.stride..]);
+    pub fn load<S: Simd>(&mut self, simd: S, (entries, rows): (&[i32], usize), ranks: &[&[u32]]) {
+        for (keys, ranks) in self.keys.chunks_mut(self.stride).zip(ranks) {
+            gather(entries, rows, ranks, keys);
+        }
+        // Apart, so that no vector is read while its lanes are still being written.
+        for keys in self.keys.chunks_mut(self.stride).take(ranks.len()) {
+            label(simd, entries, rows, keys);
+        }
     }
 
     /// The keys of a loaded slot, padded to whole vectors.
@@ -137,7 +144,7 @@ impl CutSearch {
         let floor = to_beat.unwrap_or(NO_CUT);
         let leaders = Leaders { scores: f32x16::splat(simd, floor), tags: i32x16::splat(simd, -1) };
         let mut search = Search { simd, impurity, leaders };
-        let loaded = self.keys.chunks_exact(self.stride).take(slots).enumerate();
+        let loaded = (0..slots).map(|slot| (slot, &self.keys[slot * self.stride..]));
         if min_leaf > 1 {
             for (slot, keys) in loaded {
                 search.within_leaf_limit(slot, (keys, rows), min_leaf, &mut self.scratch);

@@ -11,6 +11,10 @@ use fearless_simd::{f32x16, i32x16, prelude::*, u8x64};
 pub const WIDTH: usize = 8;
 /// The most lines in a block.
 pub const LINES: usize = 256;
+/// A block's lines are a multiple of this many, which are scanned or passed over together.
+pub const STRETCH: usize = 16;
+/// Covers the rounding of a bound.
+const SLACK: f32 = 0.999;
 
 /// One bin of each feature of a block.
 #[derive(Clone, Copy, Default)]
@@ -82,69 +86,89 @@ pub fn scan<S: Simd>(
     target: Target,
     to_beat: f32,
 ) -> Option<BlockCut> {
+    let zero = f32x16::splat(simd, 0.0);
     let start = i32x16::from_fn(simd, |lane| if lane % 2 == 0 { target.penalty } else { 0 });
-    let zero = i32x16::splat(simd, 0);
-    let mut scan = Scan {
-        target,
-        sums: [start; 2],
-        best: f32x16::splat(simd, to_beat),
-        step: zero,
-        best_step: zero,
-    };
-    let steps = lines.as_chunks_mut::<2>().0;
-    match less {
-        None => {
-            for [lower, upper] in steps {
-                scan.step([load(simd, lower), load(simd, upper)]);
+
+    // First without dividing at each step: a bound on each stretch, and the score at its end.
+    let mut starts = [[start; 2]; LINES / STRETCH];
+    let mut bounds = [zero; LINES / STRETCH];
+    let (mut sums, mut reached) = ([start; 2], f32x16::splat(simd, to_beat));
+    let mut product_before = zero;
+    let stretches = lines.as_chunks_mut::<STRETCH>().0;
+    for (index, (lines, (start, bound))) in
+        stretches.iter_mut().zip(starts.iter_mut().zip(&mut bounds)).enumerate()
+    {
+        if let Some(less) = less {
+            for (line, less) in lines.iter_mut().zip(&less.as_chunks::<STRETCH>().0[index]) {
+                line.0 = cells(load(simd, line) - load(simd, less));
             }
         }
-        Some(less) => {
-            for ([lower, upper], less) in steps.iter_mut().zip(less.as_chunks::<2>().0) {
-                let left = [
-                    load(simd, lower) - load(simd, &less[0]),
-                    load(simd, upper) - load(simd, &less[1]),
-                ];
-                (lower.0, upper.0) = (cells(left[0]), cells(left[1]));
-                scan.step(left);
-            }
+        *start = sums;
+        let (mut largest, mut excess, mut product) = (zero, zero, zero);
+        for pair in lines.as_chunks::<2>().0 {
+            (excess, product) = target.step(simd, &mut sums, pair);
+            largest = largest.max(excess.abs());
+        }
+        reached = reached.max(target.score(excess, product));
+        // The product rises and then falls, so it is least at one end of a stretch.
+        *bound = largest * largest / product.min(product_before).max(target.least_product);
+        product_before = product;
+    }
+    let reached = reached.reduce_max() * SLACK;
+    let mut open = 0_u32;
+    for (index, bound) in bounds[..stretches.len()].iter().enumerate() {
+        open |= u32::from(bound.simd_gt(reached).any_true()) << index;
+    }
+
+    let (mut best, mut best_line) = (f32x16::splat(simd, to_beat), i32x16::splat(simd, 0));
+    while open != 0 {
+        let index = open.trailing_zeros() as usize;
+        open &= open - 1;
+        let mut sums = starts[index];
+        let mut line = i32x16::splat(simd, (index * STRETCH) as i32);
+        for pair in stretches[index].as_chunks::<2>().0 {
+            let (excess, product) = target.step(simd, &mut sums, pair);
+            let score = target.score(excess, product);
+            best_line = score.simd_gt(best).select(line, best_line);
+            best = best.max(score);
+            line += 2;
         }
     }
-    if !scan.best.simd_gt(to_beat).any_true() {
+    if !best.simd_gt(to_beat).any_true() {
         return None;
     }
-    let score = scan.best.reduce_max();
-    let winners = scan.best.simd_eq(score).to_bitmask();
+    let score = best.reduce_max();
+    let winners = best.simd_eq(score).to_bitmask();
     let lane = (winners | winners >> WIDTH).trailing_zeros() as usize;
     let upper = (winners >> (lane + WIDTH)) as usize & 1;
     Some(BlockCut {
         lane,
-        line: 2 * scan.best_step.to_array()[lane + upper * WIDTH] as usize + upper,
+        line: best_line.to_array()[lane + upper * WIDTH] as usize + upper,
         score,
     })
 }
 
-struct Scan<S: Simd> {
-    target: Target,
-    sums: [i32x16<S>; 2],
-    best: f32x16<S>,
-    step: i32x16<S>,
-    best_step: i32x16<S>,
-}
-
-impl<S: Simd> Scan<S> {
+impl Target {
+    /// Adds a line from each end to `sums`. Gives the scanned side's gradient beyond its share,
+    /// and the product of the two sides' hessians.
     #[inline(always)]
-    fn step(&mut self, lines: [i32x16<S>; 2]) {
-        self.sums = [self.sums[0] + lines[0], self.sums[1] + lines[1]];
-        let (hessian, gradient) = self.sums[0].deinterleave(self.sums[1]);
+    fn step<S: Simd>(
+        self,
+        simd: S,
+        sums: &mut [i32x16<S>; 2],
+        [lower, upper]: &[Line; 2],
+    ) -> (f32x16<S>, f32x16<S>) {
+        *sums = [sums[0] + load(simd, lower), sums[1] + load(simd, upper)];
+        let (hessian, gradient) = sums[0].deinterleave(sums[1]);
         let (hessian, gradient): (f32x16<S>, f32x16<S>) = (hessian.to_float(), gradient.to_float());
-        // G²/H summed over the two sides is the leaf's own, plus H times this score.
-        let excess = gradient - hessian * self.target.ratio;
-        let product = hessian * (self.target.hessian - hessian);
-        let allowed = product.simd_ge(self.target.least_product);
-        let score = allowed.select(excess * excess / product, f32x16::splat(self.best.simd, 0.0));
-        self.best_step = score.simd_gt(self.best).select(self.step, self.best_step);
-        self.best = self.best.max(score);
-        self.step += 1;
+        (gradient - hessian * self.ratio, hessian * (self.hessian - hessian))
+    }
+
+    /// G²/H summed over the two sides is the leaf's own, plus H times this score.
+    #[inline(always)]
+    fn score<S: Simd>(self, excess: f32x16<S>, product: f32x16<S>) -> f32x16<S> {
+        let allowed = product.simd_ge(self.least_product);
+        allowed.select(excess * excess / product, f32x16::splat(excess.simd, 0.0))
     }
 }
 

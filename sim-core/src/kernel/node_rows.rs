@@ -70,14 +70,30 @@ pub(super) fn pad<S: Simd>(simd: S, keys: &mut [i32], rows: usize) {
     i32x16::splat(simd, keys[0] & !PAYLOAD).store_slice(&mut keys[rows..][..LANES]);
 }
 
-/// Writes the padded keys of `entries` in the feature with these `ranks`.
+/// Writes the rank of each of the first `rows` entries' rows, and of a few entries after them.
 #[inline(always)]
-pub(super) fn gather<S: Simd>(simd: S, entries: &[i32], ranks: &[u32], keys: &mut [i32]) {
-    for (key, &entry) in keys.iter_mut().zip(entries) {
-        *key = (ranks[(entry as u32 >> PAYLOAD_BITS) as usize] << PAYLOAD_BITS) as i32
-            | (entry & PAYLOAD);
+pub(super) fn gather(entries: &[i32], rows: usize, ranks: &[u32], keys: &mut [i32]) {
+    const UNROLL: usize = 8;
+    let groups = entries[..rows.next_multiple_of(UNROLL)].as_chunks::<UNROLL>().0;
+    for (keys, entries) in keys.as_chunks_mut::<UNROLL>().0.iter_mut().zip(groups) {
+        for (key, &entry) in keys.iter_mut().zip(entries) {
+            *key = ranks[(entry as u32 >> PAYLOAD_BITS) as usize] as i32;
+        }
     }
-    pad(simd, keys, entries.len());
+}
+
+/// Turns gathered ranks into padded keys.
+#[inline(always)]
+pub(super) fn label<S: Simd>(simd: S, entries: &[i32], rows: usize, keys: &mut [i32]) {
+    let padding = i32x16::splat(simd, keys[0] << PAYLOAD_BITS);
+    let mut positions = i32x16::from_fn(simd, |lane| lane as i32);
+    let vectors = keys[..rows.next_multiple_of(LANES)].as_chunks_mut::<LANES>().0;
+    for (keys, entries) in vectors.iter_mut().zip(entries.as_chunks::<LANES>().0) {
+        let payloads = i32x16::load_array_ref(simd, entries) & PAYLOAD;
+        let labelled = (i32x16::load_array_ref(simd, keys) << PAYLOAD_BITS) | payloads;
+        *keys = positions.simd_lt(rows as i32).select(labelled, padding).to_array();
+        positions += LANES as i32;
+    }
 }
 
 /// Copies the keys with weight whose rank is in `low..high`, and counts them.

@@ -2,7 +2,7 @@
 
 use ndarray::ArrayView2;
 
-/// A leaf sends every row back to itself, so that rows of any depth can walk in step.
+/// A leaf sends every row back to itself, so that a step needs no branch.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Node {
     threshold: f64,
@@ -49,48 +49,54 @@ impl Trees {
         leaf
     }
 
+    /// The first `count` trees.
+    pub fn first(&self, count: usize) -> Self {
+        let end = self.start_of(count) as usize;
+        let (nodes, values) = (self.nodes[..end].to_vec(), self.values[..end].to_vec());
+        Self { roots: self.roots[..count].to_vec(), nodes, values }
+    }
+
+    fn start_of(&self, tree: usize) -> u32 {
+        self.roots.get(tree).copied().unwrap_or(self.nodes.len() as u32)
+    }
+
     pub fn len(&self) -> usize {
         self.roots.len()
     }
 
-    /// The feature of every split.
-    pub fn split_features(&self) -> impl Iterator<Item = usize> {
-        let splits = self.nodes.iter().zip(0..).filter(|&(node, index)| node.left != index);
+    /// The feature of every split, from the tree at `first` on.
+    pub fn split_features(&self, first: usize) -> impl Iterator<Item = usize> {
+        let start = self.start_of(first);
+        let nodes = self.nodes[start as usize..].iter().zip(start..);
+        let splits = nodes.filter(|&(node, index)| node.left != index);
         splits.map(|(node, _)| node.feature as usize)
     }
 
     /// For each row, the sum over the trees of the value of its leaf.
     pub fn sums(&self, x: ArrayView2<f64>) -> Vec<f64> {
-        // Rows walk together, without branches, to hide the wait for each node.
-        const ABREAST: usize = 8;
         // Few enough rows to stay in cache while every tree sees them.
-        const BAND: usize = 1024;
+        const BAND: usize = 256;
         let (x, width) = (x.as_standard_layout(), x.ncols());
         let mut sums = vec![0.0; x.nrows()];
         let bands = x.as_slice().expect("standard layout").chunks(BAND * width);
         for (band, sums) in bands.zip(sums.chunks_mut(BAND)) {
+            let every_row: [u8; BAND] = std::array::from_fn(|row| row as u8);
             for &root in &self.roots {
-                for (rows, sums) in band.chunks(ABREAST * width).zip(sums.chunks_mut(ABREAST)) {
-                    let starts: [usize; ABREAST] =
-                        std::array::from_fn(|row| row.min(sums.len() - 1) * width);
-                    let mut at = [root; ABREAST];
-                    loop {
-                        let mut moved = 0;
-                        for (at, start) in at.iter_mut().zip(starts) {
-                            let node = self.nodes[*at as usize];
-                            let right = rows[start + node.feature as usize] > node.threshold;
-                            let next = node.left + u32::from(right);
-                            moved |= next ^ *at;
-                            *at = next;
-                        }
-                        if moved == 0 {
-                            break;
-                        }
+                // All rows take a step at a time, without branches, and drop out at their leaves.
+                let (mut walking, mut at, mut count) = (every_row, [root; BAND], sums.len());
+                while count > 0 {
+                    let mut kept = 0;
+                    for index in 0..count {
+                        let row = usize::from(walking[index]);
+                        let node = self.nodes[at[row] as usize];
+                        let right = band[row * width + node.feature as usize] > node.threshold;
+                        walking[kept % BAND] = row as u8;
+                        kept += usize::from(node.left != at[row]);
+                        at[row] = node.left + u32::from(right);
                     }
-                    sums.iter_mut()
-                        .zip(at)
-                        .for_each(|(sum, leaf)| *sum += self.values[leaf as usize]);
+                    count = kept;
                 }
+                sums.iter_mut().zip(at).for_each(|(sum, leaf)| *sum += self.values[leaf as usize]);
             }
         }
         sums

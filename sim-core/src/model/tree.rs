@@ -58,7 +58,7 @@ impl FittedTree {
     /// The same tree, if it uses only `features`: growing it again would change nothing.
     fn restricted_to(&self, features: &[usize]) -> Option<Grown> {
         let is_kept = |feature: &usize| features.binary_search(feature).is_ok();
-        self.grown.trees.split_features().all(|feature| is_kept(&feature)).then(|| {
+        self.grown.trees.split_features(0).all(|feature| is_kept(&feature)).then(|| {
             let kept =
                 self.features.iter().zip(&self.grown.importance).filter(|(it, _)| is_kept(it));
             Grown {

@@ -64,10 +64,9 @@ proptest! {
             let count = dispatch!(level, simd => fill(simd, &padded(|it| it.1), &padded(|it| it.0.into()), &mut entries));
             let impurity = Impurity { totals: totals(entries[..count].iter()), positive_weight };
             let mut search = CutSearch::new(count);
-            for slot in 0..3 {
-                let ranks: Vec<u32> = rows.iter().map(|row| row.2[slot]).collect();
-                dispatch!(level, simd => search.load(simd, slot, &entries[..count], &ranks));
-            }
+            let ranks = [0, 1, 2].map(|slot| Vec::from_iter(rows.iter().map(|row| row.2[slot])));
+            let ranks = ranks.each_ref().map(Vec::as_slice);
+            dispatch!(level, simd => search.load(simd, (&entries, count), &ranks));
             let found = dispatch!(level, simd => search.best(simd, (3, count), min_leaf, impurity, None));
             prop_assert_eq!(found, expected);
             let Some(Cut { slot, rank, .. }) = found else { continue };

@@ -70,13 +70,15 @@ impl<'a> Grower<'a> {
         }
     }
 
-    /// Adds a tree, and its values to `margins`. False if no cut gains, now or ever after.
-    pub fn grow(&mut self, gradients: &Gradients, trees: &mut Trees, margins: &mut [f64]) -> bool {
+    /// Adds a tree without values. False if it is a single leaf: no cut gains, now or ever after.
+    pub fn grow(&mut self, gradients: &Gradients, trees: &mut Trees) -> bool {
         dispatch!(kernel::level(), simd => self.grow_with(simd, gradients, trees));
         self.histograms.spare.extend(self.offers.drain(..).map(|offer| offer.histogram));
-        if self.leaves.len() == 1 {
-            return false;
-        }
+        self.leaves.len() > 1
+    }
+
+    /// Gives the latest tree's leaves their values, and adds those to `margins`.
+    pub fn take_step(&self, gradients: &Gradients, trees: &mut Trees, margins: &mut [f64]) {
         let values: Vec<f64> = (self.leaves.iter())
             .map(|leaf| {
                 let (gradient, hessian) = halves(leaf.sum);
@@ -90,7 +92,6 @@ impl<'a> Grower<'a> {
         for (margin, &leaf) in margins.iter_mut().zip(&self.leaf_of_row) {
             *margin += values[usize::from(leaf)];
         }
-        true
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use super::bins::BinnedColumn;
-use crate::kernel::histogram::{self, Cell, LINES, Line, Target, WIDTH, line_of};
+use crate::kernel::histogram::{self, Cell, LINES, Line, STRETCH, Target, WIDTH, line_of};
 
 /// Every block's lines, one block after another.
 pub(super) type Histogram = Vec<Line>;
@@ -86,8 +86,11 @@ impl<'a> Histograms<'a> {
                     codes[lane] = line_of(bin.into(), column.len()) as u8;
                 }
             }
-            let lines =
-                columns.iter().map(|column| column.len().next_multiple_of(2)).max().unwrap_or(0);
+            let lines = columns
+                .iter()
+                .map(|column| column.len().next_multiple_of(STRETCH))
+                .max()
+                .unwrap_or(0);
             start += lines;
             Block { start: start - lines, lines, codes }
         });

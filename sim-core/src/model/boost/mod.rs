@@ -5,6 +5,8 @@ mod gradients;
 mod grow;
 mod histograms;
 
+use std::sync::Arc;
+
 use ndarray::ArrayView2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -76,6 +78,18 @@ struct Booster {
     base: f64,
     trees: Trees,
     features: Vec<usize>,
+    stages: Vec<Stage>,
+    /// The training rows' log odds after the last tree.
+    margins: Vec<f64>,
+}
+
+/// A round whose tree was the first to use some features.
+#[derive(Clone)]
+struct Stage {
+    round: usize,
+    features: Vec<usize>,
+    /// The training rows' log odds before it.
+    margins: Arc<[f64]>,
 }
 
 impl Model for Boost {
@@ -99,17 +113,42 @@ impl Model for Boost {
             ClassWeight::None => libm::log(counts[1] as f64 / counts[0] as f64),
             ClassWeight::Balanced => 0.0,
         };
-        let mut margins = vec![base; training.y.len()];
+        let resumed = fit.previous_as::<Booster>().map(|wider| wider.start_for(fit.features));
+        let (mut trees, mut stages, mut margins) =
+            resumed.unwrap_or_else(|| (Trees::default(), Vec::new(), vec![base; training.y.len()]));
+        let mut used = vec![false; training.x.ncols()];
+        stages.iter().flat_map(|stage| &stage.features).for_each(|&feature| used[feature] = true);
         let mut gradients = Gradients::new(&training.y, weights);
         let mut grower = Grower::new(self, fit.features, &columns, training.y.len());
-        let mut trees = Trees::default();
-        for _ in 0..self.n_estimators {
+        while trees.len() < self.n_estimators {
             gradients.update(&margins, self.reg_lambda);
-            if !grower.grow(&gradients, &mut trees, &mut margins) {
+            if !grower.grow(&gradients, &mut trees) {
+                trees = trees.first(trees.len() - 1);
                 break;
             }
+            let round = trees.len() - 1;
+            let is_new = |&feature: &usize| !std::mem::replace(&mut used[feature], true);
+            let features: Vec<usize> = trees.split_features(round).filter(is_new).collect();
+            if !features.is_empty() {
+                stages.push(Stage { round, features, margins: margins.as_slice().into() });
+            }
+            grower.take_step(&gradients, &mut trees, &mut margins);
         }
-        Ok(Box::new(Booster { base, trees, features: fit.features.to_vec() }))
+        Ok(Box::new(Booster { base, trees, features: fit.features.to_vec(), stages, margins }))
+    }
+}
+
+impl Booster {
+    /// The trees, stages and margins that a fit on only `features` would repeat: everything
+    /// before the first tree that uses another.
+    fn start_for(&self, features: &[usize]) -> (Trees, Vec<Stage>, Vec<f64>) {
+        let is_kept =
+            |stage: &&Stage| stage.features.iter().all(|it| features.binary_search(it).is_ok());
+        let kept: Vec<Stage> = self.stages.iter().take_while(is_kept).cloned().collect();
+        match self.stages.get(kept.len()) {
+            Some(lost) => (self.trees.first(lost.round), kept, lost.margins.to_vec()),
+            None => (self.trees.clone(), kept, self.margins.clone()),
+        }
     }
 }
 
@@ -122,7 +161,7 @@ impl Fitted for Booster {
 
     fn importance(&self) -> Option<Vec<f64>> {
         let mut splits = vec![0.0; self.features.last()? + 1];
-        self.trees.split_features().for_each(|feature| splits[feature] += 1.0);
+        self.trees.split_features(0).for_each(|feature| splits[feature] += 1.0);
         Some(self.features.iter().map(|&feature| splits[feature]).collect())
     }
 }

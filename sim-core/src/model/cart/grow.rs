@@ -134,7 +134,7 @@ impl Grower<'_> {
         leaf: Pending,
         stream: &mut Stream,
     ) -> Option<(usize, Cut)> {
-        let entries = &self.entries[leaf.start..][..leaf.rows];
+        let entries = (&self.entries[leaf.start..], leaf.rows);
         let impurity =
             Impurity { totals: leaf.totals, positive_weight: self.positive_weight as f32 };
         let (features, min_leaf) = (self.candidates.len(), self.limits.min_samples_leaf);
@@ -142,14 +142,15 @@ impl Grower<'_> {
         let (mut drawn, mut wanted, mut all_constant) = (0, self.tried, true);
         while drawn < wanted {
             let slots = (wanted - drawn).min(BATCH);
-            for slot in 0..slots {
+            let mut ranks: [&[u32]; BATCH] = [&[]; BATCH];
+            for (slot, ranks) in ranks[..slots].iter_mut().enumerate() {
                 if self.tried < features {
                     let pick = stream.random_range((drawn + slot) as u32..features as u32);
                     self.candidates.swap(drawn + slot, pick as usize);
                 }
-                let column = self.columns[self.candidates[drawn + slot] as usize];
-                self.search.load(simd, slot, entries, &column.ranks);
+                *ranks = &self.columns[self.candidates[drawn + slot] as usize].ranks;
             }
+            self.search.load(simd, entries, &ranks[..slots]);
             let to_beat = best.map(|(_, cut)| cut.score);
             let found = self.search.best(simd, (slots, leaf.rows), min_leaf, impurity, to_beat);
             loaded = found.is_some();
@@ -163,10 +164,11 @@ impl Grower<'_> {
             }
         }
         let (column, cut) = best?;
-        if !loaded {
-            self.search.load(simd, cut.slot, entries, &self.columns[column].ranks);
+        if loaded {
+            return best;
         }
-        best
+        self.search.load(simd, entries, &[&self.columns[column].ranks]);
+        Some((column, Cut { slot: 0, ..cut }))
     }
 
     #[inline(always)]
