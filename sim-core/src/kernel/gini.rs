@@ -6,6 +6,7 @@
 
 use fearless_simd::{f32x16, i32x16, prelude::*};
 
+use super::buckets::{Buckets, Column, DEPTH, EMPTY, Range, count_entries, count_keys};
 use super::node_rows::{
     Counts, LANES, PAYLOAD_BITS, class_weights, gather, label, load, pad, select_ranks,
 };
@@ -14,12 +15,9 @@ use super::node_rows::{
 pub const BATCH: usize = 8;
 /// The most rows that are compared in all pairs.
 const FEW: usize = 3 * LANES;
-/// Buckets are laid out as this many vectors, with neighbouring buckets in one lane.
-const DEPTH: usize = 4;
-const BUCKETS: usize = DEPTH * LANES;
 /// The most buckets that are looked into together, so each look narrows the ranks eightfold.
 const WINDOW: u32 = 8;
-/// Ranks have 24 bits, and the search ends when they span `BUCKETS`.
+/// Ranks have 24 bits, and the search ends when they span no more than the buckets.
 const MOST_LOOKS: usize = 8;
 const RANK_BITS: u32 = 24;
 /// Covers the rounding of a bound.
@@ -77,66 +75,85 @@ impl<S: Simd> Leaders<S> {
 }
 
 /// What counting rows into buckets showed.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
 struct Survey {
-    lowest_rank: i32,
-    /// A bucket is `1 << shift` ranks wide.
-    shift: u32,
     /// The weight of each class to the left of each bucket.
-    before: [[[i32; LANES]; DEPTH]; 2],
+    before: Buckets,
+    /// No cut inside a bucket scores above this.
     bounds: [[f32; LANES]; DEPTH],
 }
 
-impl Survey {
-    const EMPTY: Self = Self {
-        lowest_rank: 0,
-        shift: 0,
-        before: [[[0; LANES]; DEPTH]; 2],
-        bounds: [[0.0; LANES]; DEPTH],
-    };
+/// A node's entries, which go on past its rows to a whole vector with the entries of any rows.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    pub entries: &'a [i32],
+    pub rows: usize,
+}
+
+/// A node's keys in each feature of a batch, looked up when they are first needed.
+pub struct Slots {
+    stride: usize,
+    keys: Vec<i32>,
+    loaded: [bool; BATCH],
+}
+
+impl Slots {
+    /// The keys in the feature of `slot`, padded to whole vectors.
+    #[inline(always)]
+    pub fn keys<S: Simd>(&mut self, simd: S, slot: usize, node: Node, column: &Column) -> &[i32] {
+        let keys = &mut self.keys[slot * self.stride..][..node.rows.next_multiple_of(LANES)];
+        if !std::mem::replace(&mut self.loaded[slot], true) {
+            gather(node.entries, node.rows, &column.ranks, keys);
+            label(simd, node.entries, node.rows, keys);
+        }
+        keys
+    }
+
+    /// Forgets the keys of the last batch.
+    pub fn clear(&mut self) {
+        self.loaded = [false; BATCH];
+    }
+
+    /// In two passes, so that no vector is read while its lanes are still being written.
+    #[inline(always)]
+    fn load_all<S: Simd>(&mut self, simd: S, node: Node, columns: &[&Column]) {
+        for (slot, column) in columns.iter().enumerate() {
+            gather(node.entries, node.rows, &column.ranks, &mut self.keys[slot * self.stride..]);
+        }
+        for slot in 0..columns.len() {
+            label(simd, node.entries, node.rows, &mut self.keys[slot * self.stride..]);
+        }
+        self.loaded = [true; BATCH];
+    }
 }
 
 /// Room for the search in nodes of up to a given number of rows.
 pub struct CutSearch {
-    stride: usize,
-    keys: Vec<i32>,
+    pub slots: Slots,
     scratch: Vec<i32>,
+    buckets: [Buckets; BATCH],
     surveys: [Survey; BATCH],
 }
 
 impl CutSearch {
     pub fn new(rows: usize) -> Self {
         let stride = rows.next_multiple_of(LANES) + LANES;
-        let (keys, scratch) = (vec![0; BATCH * stride], vec![0; (MOST_LOOKS + 1) * stride]);
-        Self { stride, keys, scratch, surveys: [Survey::EMPTY; BATCH] }
-    }
-
-    /// Looks up a node's rows in the `ranks` of a batch of features, one to a slot. Its `entries`
-    /// go on past its `rows` to a whole vector, with the entries of any rows.
-    #[inline(always)]
-    pub fn load<S: Simd>(&mut self, simd: S, (entries, rows): (&[i32], usize), ranks: &[&[u32]]) {
-        for (keys, ranks) in self.keys.chunks_mut(self.stride).zip(ranks) {
-            gather(entries, rows, ranks, keys);
-        }
-        // Apart, so that no vector is read while its lanes are still being written.
-        for keys in self.keys.chunks_mut(self.stride).take(ranks.len()) {
-            label(simd, entries, rows, keys);
+        Self {
+            slots: Slots { stride, keys: vec![0; BATCH * stride], loaded: [false; BATCH] },
+            scratch: vec![0; (MOST_LOOKS + 1) * stride],
+            buckets: [EMPTY; BATCH],
+            surveys: Default::default(),
         }
     }
 
-    /// The keys of a loaded slot, padded to whole vectors.
-    #[inline(always)]
-    pub fn keys(&self, slot: usize, rows: usize) -> &[i32] {
-        &self.keys[slot * self.stride..][..rows.next_multiple_of(LANES)]
-    }
-
-    /// The best cut in the first `slots` slots that scores above `to_beat` and leaves at least
-    /// `min_leaf` of the `rows` on each side. Ties go to the lower slot, then the lower rank.
+    /// The best cut in a batch of `columns` that scores above `to_beat` and leaves at least
+    /// `min_leaf` rows on each side. Ties go to the lower slot, then the lower rank.
     #[inline(always)]
     pub fn best<S: Simd>(
         &mut self,
         simd: S,
-        (slots, rows): (usize, usize),
+        (node, columns): (Node, &[&Column]),
         min_leaf: usize,
         impurity: Impurity,
         to_beat: Option<f32>,
@@ -144,22 +161,44 @@ impl CutSearch {
         let floor = to_beat.unwrap_or(NO_CUT);
         let leaders = Leaders { scores: f32x16::splat(simd, floor), tags: i32x16::splat(simd, -1) };
         let mut search = Search { simd, impurity, leaders };
-        let loaded = (0..slots).map(|slot| (slot, &self.keys[slot * self.stride..]));
-        if min_leaf > 1 {
-            for (slot, keys) in loaded {
-                search.within_leaf_limit(slot, (keys, rows), min_leaf, &mut self.scratch);
-            }
-        } else if rows <= FEW {
-            for (slot, keys) in loaded {
-                search.all_pairs(slot, (keys, rows), [0; 2]);
+        if node.rows <= FEW || min_leaf > 1 {
+            self.slots.load_all(simd, node, columns);
+            for slot in 0..columns.len() {
+                let keys = (&self.slots.keys[slot * self.slots.stride..], node.rows);
+                match min_leaf {
+                    1 => search.all_pairs(slot, keys, [0; 2]),
+                    _ => search.within_leaf_limit(slot, keys, min_leaf, &mut self.scratch),
+                }
             }
         } else {
+            self.slots.clear();
+            unrolled!(count_entries, columns.len())(
+                &node.entries[..node.rows],
+                columns,
+                &mut self.buckets,
+            );
             // Every feature's edges first: the higher the best score, the fewer buckets are opened.
-            for (slot, keys) in loaded.clone() {
-                search.survey(slot, (keys, rows), [0; 2], &mut self.surveys[slot]);
+            for (slot, column) in columns.iter().enumerate() {
+                search.survey(
+                    slot,
+                    (&self.buckets[slot], column.range),
+                    [0; 2],
+                    &mut self.surveys[slot],
+                );
+                self.buckets[slot] = EMPTY;
             }
-            for (slot, keys) in loaded {
-                search.open_buckets(slot, (keys, rows), &self.surveys[slot], &mut self.scratch);
+            for (slot, column) in columns.iter().enumerate() {
+                let open = search.promising(&self.surveys[slot], column.range);
+                if open != 0 {
+                    let keys = (self.slots.keys(simd, slot, node, column), node.rows);
+                    search.open_buckets(
+                        slot,
+                        keys,
+                        (&self.surveys[slot], column.range),
+                        open,
+                        &mut self.scratch,
+                    );
+                }
             }
         }
         let Leaders { scores, tags } = search.leaders;
@@ -227,38 +266,16 @@ impl<S: Simd> Search<S> {
         }
     }
 
-    /// Counts the keys into buckets, and offers the cut after each bucket.
+    /// Offers the cut after each bucket, and bounds the cuts inside it.
     #[inline(always)]
-    fn survey(&mut self, slot: usize, (keys, rows): Keys, before: Counts, survey: &mut Survey) {
+    fn survey(
+        &mut self,
+        slot: usize,
+        (counts, range): (&Buckets, Range),
+        before: Counts,
+        survey: &mut Survey,
+    ) {
         let (simd, zero) = (self.simd, i32x16::splat(self.simd, 0));
-        let keys = keys[..rows.next_multiple_of(LANES)].as_chunks::<LANES>().0;
-        let (mut low, mut high) = (i32x16::splat(simd, i32::MAX), zero);
-        for keys in keys {
-            let keys = i32x16::load_array_ref(simd, keys);
-            (low, high) = (low.min(keys), high.max(keys));
-        }
-        let lowest_rank = low.reduce_min() >> PAYLOAD_BITS;
-        let span = (high.reduce_max() >> PAYLOAD_BITS) - lowest_rank;
-        let shift = (i32::BITS - span.leading_zeros()).saturating_sub(BUCKETS.ilog2());
-        (survey.lowest_rank, survey.shift) = (lowest_rank, shift);
-
-        let mut counts = [[[0; LANES]; DEPTH]; 2];
-        let cells = counts.as_flattened_mut().as_flattened_mut();
-        let mut staged = [[0; LANES]; 16];
-        for keys in keys.chunks(staged.len()) {
-            for (keys, staged) in keys.iter().zip(&mut staged) {
-                let keys = i32x16::load_array_ref(simd, keys);
-                let bucket = ((keys >> PAYLOAD_BITS) - lowest_rank) >> shift;
-                let cell = (keys & 64) | ((bucket & 3) << 4) | (bucket >> 2);
-                *staged = (cell | ((keys & 63) << 8)).to_array();
-            }
-            for staged in &staged[..keys.len()] {
-                for &staged in staged {
-                    cells[staged as usize & 127] += staged >> 8;
-                }
-            }
-        }
-
         let mut start = [zero; 2];
         for class in 0..2 {
             let mut lane_totals = zero;
@@ -274,8 +291,12 @@ impl<S: Simd> Search<S> {
             let end = [start[0] + negatives, start[1] + positives];
             let from: [f32x16<S>; 2] = [start[0].to_float(), start[1].to_float()];
             let to: [f32x16<S>; 2] = [end[0].to_float(), end[1].to_float()];
-            let edges = ((first_buckets + (depth as i32 + 1)) << shift) - 1;
-            self.leaders.offer(self.impurity.score(simd, to), slot, edges.min(span) + lowest_rank);
+            let edges = ((first_buckets + (depth as i32 + 1)) << range.shift) - 1;
+            self.leaders.offer(
+                self.impurity.score(simd, to),
+                slot,
+                edges.min(range.span) + range.lowest,
+            );
             // Inside a bucket, no order of its rows scores above all of one class coming first.
             let bounds = (self.impurity.score(simd, [to[0], from[1]]))
                 .max(self.impurity.score(simd, [from[0], to[1]]));
@@ -287,20 +308,34 @@ impl<S: Simd> Search<S> {
         }
     }
 
-    /// Searches inside the buckets that could hold a cut as good as the best so far.
+    /// The buckets that could hold a cut as good as the best so far, as bits.
     #[inline(always)]
-    fn open_buckets(&mut self, slot: usize, keys: Keys, survey: &Survey, scratch: &mut [i32]) {
+    fn promising(&self, survey: &Survey, range: Range) -> u64 {
         let floor = self.leaders.scores.reduce_max().max(0.0) * SLACK;
         let mut open = 0;
         for (depth, bounds) in survey.bounds.iter().enumerate() {
             let lanes = f32x16::load_array_ref(self.simd, bounds).simd_ge(floor).to_bitmask();
             open |= spread_bits(lanes) << depth;
         }
-        while open != 0 && survey.shift > 0 {
+        // A bucket of one rank has no cut but its edge.
+        if range.shift == 0 { 0 } else { open }
+    }
+
+    /// Searches inside the buckets whose bits are set in `open`.
+    #[inline(always)]
+    fn open_buckets(
+        &mut self,
+        slot: usize,
+        keys: Keys,
+        (survey, range): (&Survey, Range),
+        mut open: u64,
+        scratch: &mut [i32],
+    ) {
+        while open != 0 {
             let first = open.trailing_zeros();
             let window = (open >> first) & ((1 << WINDOW) - 1);
             open ^= window << first;
-            let edge = |bucket: u32| survey.lowest_rank + (bucket << survey.shift) as i32;
+            let edge = |bucket: u32| range.lowest + (bucket << range.shift) as i32;
             let (depth, lane) = (first as usize % DEPTH, first as usize / DEPTH);
             let before = [survey.before[0][depth][lane], survey.before[1][depth][lane]];
             self.between(
@@ -332,9 +367,11 @@ impl<S: Simd> Search<S> {
                 pad(simd, scratch, rows);
                 let (keys, scratch) = scratch.split_at_mut(rows.next_multiple_of(LANES));
                 if rows > FEW {
-                    let mut survey = Survey::EMPTY;
-                    self.survey(slot, (keys, rows), before, &mut survey);
-                    self.open_buckets(slot, (keys, rows), &survey, scratch);
+                    let (mut buckets, mut survey) = (EMPTY, Survey::default());
+                    let range = count_keys(simd, keys, &mut buckets);
+                    self.survey(slot, (&buckets, range), before, &mut survey);
+                    let open = self.promising(&survey, range);
+                    self.open_buckets(slot, (keys, rows), (&survey, range), open, scratch);
                 } else if rows > 0 {
                     self.all_pairs(slot, (keys, rows), before);
                 }

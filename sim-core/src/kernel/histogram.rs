@@ -38,18 +38,34 @@ pub fn line_of(bin: usize, bins: usize) -> usize {
     if 2 * bin < bins { 2 * bin } else { 2 * (bins - 1 - bin) + 1 }
 }
 
-/// Adds each row's cell to the lines that its `codes` name.
-#[inline(always)]
-pub fn add_rows<'a>(
+/// Some rows, with their cells side by side.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    pub indices: &'a [u32],
+    pub cells: &'a [Cell],
+}
+
+/// Adds `sign` times each row's cell to the lines that the first `width` of its `codes` name.
+#[inline]
+pub fn add_rows(
     block: &mut [Line; LINES],
-    rows: impl Iterator<Item = (&'a [u8; WIDTH], Cell)>,
+    (codes, width): (&[[u8; WIDTH]], usize),
+    rows: Rows,
+    sign: Cell,
 ) {
-    for (codes, cell) in rows {
-        for (lane, &line) in codes.iter().enumerate() {
-            let sum = &mut block[usize::from(line)].0[lane];
-            *sum = sum.wrapping_add(cell);
+    fn add<const USED: usize>(
+        block: &mut [Line; LINES],
+        codes: &[[u8; WIDTH]],
+        rows: Rows,
+        sign: Cell,
+    ) {
+        for (&row, &cell) in rows.indices.iter().zip(rows.cells) {
+            for (lane, &line) in codes[row as usize][..USED].iter().enumerate() {
+                block[usize::from(line)].0[lane] += sign * cell;
+            }
         }
     }
+    unrolled!(add, width)(block, codes, rows, sign);
 }
 
 /// What a leaf's cuts are scored against, in the integers' units.
@@ -89,34 +105,35 @@ pub fn scan<S: Simd>(
     let zero = f32x16::splat(simd, 0.0);
     let start = i32x16::from_fn(simd, |lane| if lane % 2 == 0 { target.penalty } else { 0 });
 
-    // First without dividing at each step: a bound on each stretch, and the score at its end.
-    let mut starts = [[start; 2]; LINES / STRETCH];
-    let mut bounds = [zero; LINES / STRETCH];
-    let (mut sums, mut reached) = ([start; 2], f32x16::splat(simd, to_beat));
-    let mut product_before = zero;
+    // First without dividing: the largest excess in each stretch, and the sums at its end.
+    let mut sums = [start; 2];
+    let mut surveys = [(sums, zero); LINES / STRETCH];
     let stretches = lines.as_chunks_mut::<STRETCH>().0;
-    for (index, (lines, (start, bound))) in
-        stretches.iter_mut().zip(starts.iter_mut().zip(&mut bounds)).enumerate()
-    {
+    let surveys = &mut surveys[..stretches.len()];
+    for (index, (lines, survey)) in stretches.iter_mut().zip(&mut *surveys).enumerate() {
         if let Some(less) = less {
             for (line, less) in lines.iter_mut().zip(&less.as_chunks::<STRETCH>().0[index]) {
                 line.0 = cells(load(simd, line) - load(simd, less));
             }
         }
-        *start = sums;
-        let (mut largest, mut excess, mut product) = (zero, zero, zero);
+        let mut largest = zero;
         for pair in lines.as_chunks::<2>().0 {
-            (excess, product) = target.step(simd, &mut sums, pair);
-            largest = largest.max(excess.abs());
+            sums = add_pair(sums, pair);
+            largest = largest.max(target.sides(sums).0.abs());
         }
+        *survey = (sums, largest);
+    }
+    // The product rises and then falls, so within a stretch it is least at one end.
+    let (mut reached, mut product_before) = (f32x16::splat(simd, to_beat), zero);
+    for (sums, largest) in &mut *surveys {
+        let (excess, product) = target.sides(*sums);
         reached = reached.max(target.score(excess, product));
-        // The product rises and then falls, so it is least at one end of a stretch.
-        *bound = largest * largest / product.min(product_before).max(target.least_product);
+        *largest = *largest * *largest / product.min(product_before).max(target.least_product);
         product_before = product;
     }
     let reached = reached.reduce_max() * SLACK;
     let mut open = 0_u32;
-    for (index, bound) in bounds[..stretches.len()].iter().enumerate() {
+    for (index, (_, bound)) in surveys.iter().enumerate() {
         open |= u32::from(bound.simd_gt(reached).any_true()) << index;
     }
 
@@ -124,10 +141,11 @@ pub fn scan<S: Simd>(
     while open != 0 {
         let index = open.trailing_zeros() as usize;
         open &= open - 1;
-        let mut sums = starts[index];
+        let mut sums = if index == 0 { [start; 2] } else { surveys[index - 1].0 };
         let mut line = i32x16::splat(simd, (index * STRETCH) as i32);
         for pair in stretches[index].as_chunks::<2>().0 {
-            let (excess, product) = target.step(simd, &mut sums, pair);
+            sums = add_pair(sums, pair);
+            let (excess, product) = target.sides(sums);
             let score = target.score(excess, product);
             best_line = score.simd_gt(best).select(line, best_line);
             best = best.max(score);
@@ -139,28 +157,42 @@ pub fn scan<S: Simd>(
     }
     let score = best.reduce_max();
     let winners = best.simd_eq(score).to_bitmask();
-    let lane = (winners | winners >> WIDTH).trailing_zeros() as usize;
-    let upper = (winners >> (lane + WIDTH)) as usize & 1;
-    Some(BlockCut {
-        lane,
-        line: best_line.to_array()[lane + upper * WIDTH] as usize + upper,
-        score,
-    })
+    let first = ((winners | winners >> 2) & 0x3333).trailing_zeros() as usize;
+    let (lane, upper) = (first / 4 * 2 + first % 2, (winners >> (first + 2)) as usize & 1);
+    let best_line = best_line.to_array();
+    Some(BlockCut { lane, line: best_line[position(lane, upper)] as usize + upper, score })
+}
+
+/// Where a feature's sums from one end are scored. The order is that of a one-instruction shuffle.
+const fn position(lane: usize, end: usize) -> usize {
+    lane / 2 * 4 + end * 2 + lane % 2
+}
+
+#[inline(always)]
+fn add_pair<S: Simd>(
+    [from_lower, from_upper]: [i32x16<S>; 2],
+    [lower, upper]: &[Line; 2],
+) -> [i32x16<S>; 2] {
+    [from_lower + load(from_lower.simd, lower), from_upper + load(from_upper.simd, upper)]
 }
 
 impl Target {
-    /// Adds a line from each end to `sums`. Gives the scanned side's gradient beyond its share,
-    /// and the product of the two sides' hessians.
+    /// The scanned side's gradient beyond its share, and the product of the two sides' hessians.
     #[inline(always)]
-    fn step<S: Simd>(
-        self,
-        simd: S,
-        sums: &mut [i32x16<S>; 2],
-        [lower, upper]: &[Line; 2],
-    ) -> (f32x16<S>, f32x16<S>) {
-        *sums = [sums[0] + load(simd, lower), sums[1] + load(simd, upper)];
-        let (hessian, gradient) = sums[0].deinterleave(sums[1]);
-        let (hessian, gradient): (f32x16<S>, f32x16<S>) = (hessian.to_float(), gradient.to_float());
+    fn sides<S: Simd>(self, sums: [i32x16<S>; 2]) -> (f32x16<S>, f32x16<S>) {
+        let floats = [
+            sums[0].to_float::<f32x16<S>>().to_array(),
+            sums[1].to_float::<f32x16<S>>().to_array(),
+        ];
+        let (mut hessian, mut gradient) = ([0.0; 16], [0.0; 16]);
+        for lane in 0..WIDTH {
+            for (end, floats) in floats.iter().enumerate() {
+                hessian[position(lane, end)] = floats[2 * lane];
+                gradient[position(lane, end)] = floats[2 * lane + 1];
+            }
+        }
+        let (hessian, gradient) =
+            (f32x16::load_array(sums[0].simd, hessian), f32x16::load_array(sums[0].simd, gradient));
         (gradient - hessian * self.ratio, hessian * (self.hessian - hessian))
     }
 
@@ -261,7 +293,9 @@ mod tests {
         ) {
             let histogram = |rows: &[([u8; WIDTH], i32, i32)]| {
                 let mut lines = [Line::default(); LINES];
-                add_rows(&mut lines, rows.iter().map(|(codes, g, h)| (codes, cell(*g, *h))));
+                let (codes, cells): (Vec<_>, Vec<_>) = rows.iter().map(|it| (it.0, cell(it.1, it.2))).unzip();
+                let indices = Vec::from_iter(0..rows.len() as u32);
+                add_rows(&mut lines, (&codes, WIDTH), Rows { indices: &indices, cells: &cells }, 1);
                 lines
             };
             let (child, rest) = rows.split_at(rows.len() / 3);

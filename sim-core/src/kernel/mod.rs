@@ -1,6 +1,24 @@
 //! Vector code. Each kernel has a fixed lane count and order of operations, so that every
 //! instruction set gives the same bits, and each is tested against a plain version.
 
+/// The version of a function whose constant parameter is `count`, from 1 to 8, so that its inner
+/// loop is unrolled.
+macro_rules! unrolled {
+    ($function:ident, $count:expr) => {
+        [
+            $function::<1>,
+            $function::<2>,
+            $function::<3>,
+            $function::<4>,
+            $function::<5>,
+            $function::<6>,
+            $function::<7>,
+            $function::<8>,
+        ][$count - 1]
+    };
+}
+
+pub(crate) mod buckets;
 pub(crate) mod gini;
 pub(crate) mod histogram;
 pub(crate) mod node_rows;

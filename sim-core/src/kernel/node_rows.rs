@@ -11,36 +11,37 @@ pub const PAYLOAD_BITS: u32 = 7;
 /// The most rows that entries can index.
 pub const MAX_ROWS: usize = (1 << (31 - PAYLOAD_BITS)) - 1;
 
-const CLASS: i32 = 1 << (PAYLOAD_BITS - 1);
-const WEIGHT: i32 = CLASS - 1;
+pub const CLASS: i32 = 1 << (PAYLOAD_BITS - 1);
+pub const WEIGHT: i32 = CLASS - 1;
 const PAYLOAD: i32 = CLASS | WEIGHT;
 
 /// The weight of the negative and of the positive rows.
 pub type Counts = [i32; 2];
 
-/// Writes an entry for each row that has weight, and counts them. A row too heavy for one entry,
-/// as a balanced bootstrap of a very rare class makes, takes several.
-#[inline(always)]
-pub fn fill<S: Simd>(simd: S, weights: &[i32], classes: &[i32], entries: &mut [i32]) -> usize {
-    let mut count = 0;
-    let mut rows = i32x16::from_fn(simd, |lane| (lane as i32) << PAYLOAD_BITS);
-    for vector in 0..weights.len() / LANES {
-        let mut left = load(simd, weights, vector);
-        let labelled = rows | (load(simd, classes, vector) << (PAYLOAD_BITS - 1));
-        loop {
-            let present = left.simd_gt(0);
-            (labelled | left.min(WEIGHT))
-                .compress(present)
-                .store_slice(&mut entries[count..][..LANES]);
-            count += present.to_bitmask().count_ones() as usize;
-            left -= WEIGHT;
-            if !left.simd_gt(0).any_true() {
-                break;
+/// The rows that a tree is grown on.
+pub struct Weighted {
+    pub entries: Vec<i32>,
+    pub totals: Counts,
+}
+
+impl Weighted {
+    /// The rows whose weight is not 0. The weights sum to at most their number. A row too heavy
+    /// for one entry, as a balanced bootstrap of a very rare class makes, takes several.
+    pub fn new(weights: &[i32], y: &[bool]) -> Self {
+        let (mut entries, mut count) = (vec![0; weights.len() + 1], 0);
+        for (row, (&weight, &positive)) in weights.iter().zip(y).enumerate() {
+            let labelled = ((row as i32) << PAYLOAD_BITS) | (i32::from(positive) * CLASS);
+            let mut left = weight;
+            while left > WEIGHT {
+                entries[count] = labelled | WEIGHT;
+                (left, count) = (left - WEIGHT, count + 1);
             }
+            entries[count] = labelled | left;
+            count += usize::from(left > 0);
         }
-        rows += (LANES as i32) << PAYLOAD_BITS;
+        entries.truncate(count);
+        Self { totals: totals(entries.iter()), entries }
     }
-    count
 }
 
 #[inline(always)]
@@ -70,9 +71,10 @@ pub(super) fn pad<S: Simd>(simd: S, keys: &mut [i32], rows: usize) {
     i32x16::splat(simd, keys[0] & !PAYLOAD).store_slice(&mut keys[rows..][..LANES]);
 }
 
-/// Writes the rank of each of the first `rows` entries' rows, and of a few entries after them.
+/// Writes the rank of each entry's row in one feature.
 #[inline(always)]
 pub(super) fn gather(entries: &[i32], rows: usize, ranks: &[u32], keys: &mut [i32]) {
+    // Going past the last row to a whole group spares a mispredicted branch.
     const UNROLL: usize = 8;
     let groups = entries[..rows.next_multiple_of(UNROLL)].as_chunks::<UNROLL>().0;
     for (keys, entries) in keys.as_chunks_mut::<UNROLL>().0.iter_mut().zip(groups) {

@@ -1,14 +1,18 @@
 //! A random forest.
 
+use std::sync::Arc;
+
+use ndarray::ArrayView2;
 use rand::RngExt;
 use rand::distr::Uniform;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::cart::{Grower, Limits, MaxFeatures};
-use super::{ClassWeight, Fit, Fitted, Model};
+use super::cart::{Grower, Grown, Limits, MaxFeatures};
+use super::{ClassWeight, Fit, Fitted, Model, Scores};
 use crate::Failure;
 use crate::data::rows_of_class;
+use crate::kernel::node_rows::Weighted;
 use crate::method::Parameters;
 use crate::random::Stream;
 
@@ -48,35 +52,52 @@ impl Parameters for Forest {
 
 impl Model for Forest {
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
-        let y = &fit.training.y;
-        let strata = match self.class_weight {
-            ClassWeight::None => None,
-            ClassWeight::Balanced => Some([false, true].map(|class| rows_of_class(y, class))),
-        };
         let tried = self.max_features.of(fit.features.len());
+        let bootstraps = match fit.previous_as::<FittedForest>() {
+            Some(wider) => Arc::clone(&wider.bootstraps),
+            None => self.bootstraps(&fit.training.y, &mut fit.context.seed.child("rows").stream()),
+        };
         let grown = Grower::run(fit, &self.limits, (tried, 1.0), |grower| {
-            let mut stream = fit.context.seed.stream();
-            for _ in 0..self.n_estimators {
-                bootstrap(grower.weights(), strata.as_ref(), &mut stream);
-                grower.grow(&mut stream);
-            }
+            let mut stream = fit.context.seed.child("features").stream();
+            bootstraps.iter().for_each(|sample| grower.grow(sample, &mut stream));
         })?;
-        Ok(Box::new(grown))
+        Ok(Box::new(FittedForest { grown, bootstraps }))
     }
 }
 
-/// Counts how often each row comes up in as many draws as there are rows.
-fn bootstrap(counts: &mut [i32], strata: Option<&[Vec<usize>; 2]>, stream: &mut Stream) {
-    counts.fill(0);
-    let any_row = Uniform::new(0, counts.len() as u32).expect("there are rows");
-    for _ in 0..counts.len() {
-        let row = match strata {
-            None => stream.sample(any_row) as usize,
-            Some(strata) => {
+impl Forest {
+    /// For each tree, as many draws as there are rows.
+    fn bootstraps(&self, y: &[bool], stream: &mut Stream) -> Arc<[Weighted]> {
+        let strata = [false, true].map(|class| rows_of_class(y, class));
+        let any_row = Uniform::new(0, y.len() as u32).expect("there are rows");
+        let mut draw = || match self.class_weight {
+            ClassWeight::None => stream.sample(any_row) as usize,
+            ClassWeight::Balanced => {
                 let rows = &strata[usize::from(stream.random::<bool>())];
                 rows[stream.random_range(0..rows.len())]
             }
         };
-        counts[row] += 1;
+        let bootstrap = |_| {
+            let mut counts = vec![0; y.len()];
+            (0..y.len()).for_each(|_| counts[draw()] += 1);
+            Weighted::new(&counts, y)
+        };
+        (0..self.n_estimators).map(bootstrap).collect()
+    }
+}
+
+struct FittedForest {
+    grown: Grown,
+    /// They do not depend on the features, so a selection path draws them once.
+    bootstraps: Arc<[Weighted]>,
+}
+
+impl Fitted for FittedForest {
+    fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
+        self.grown.scores(x)
+    }
+
+    fn importance(&self) -> Option<Vec<f64>> {
+        self.grown.importance()
     }
 }

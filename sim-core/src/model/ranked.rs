@@ -3,17 +3,19 @@
 use std::sync::{Arc, OnceLock};
 
 use super::Training;
+use crate::kernel::buckets::Column;
 
 /// One column, sorted once for every tree that is grown on it.
 pub(super) struct RankedColumn {
     /// The distinct values, ascending.
     pub values: Vec<f64>,
     /// Each row's position in `values`.
-    pub ranks: Vec<u32>,
+    pub rows: Column,
 }
 
 impl RankedColumn {
-    pub fn new(column: &[f64]) -> Self {
+    pub fn new(training: &Training, feature: usize) -> Self {
+        let column = training.column(feature);
         // Integers that sort as the numbers do, which is quicker than comparing floats.
         let sortable = |value: f64| {
             let bits = (value + 0.0).to_bits() as i64;
@@ -26,7 +28,7 @@ impl RankedColumn {
             tied.iter().for_each(|&(_, row)| ranks[row as usize] = values.len() as u32);
             values.push(column[tied[0].1 as usize]);
         }
-        Self { values, ranks }
+        Self { values, rows: Column::new(ranks, &training.y) }
     }
 }
 

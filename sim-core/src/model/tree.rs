@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::cart::{Grower, Grown, Limits};
 use super::{ClassWeight, Fit, Fitted, Model, Scores};
 use crate::Failure;
+use crate::kernel::node_rows::Weighted;
 use crate::method::Parameters;
 
 /// A decision tree with exact Gini splits at midpoints, fully grown unless limited. A feature's
@@ -45,7 +46,9 @@ impl Model for Tree {
                         &self.limits,
                         (fit.features.len(), positive / negative),
                         |grower| {
-                            grower.grow(&mut fit.context.seed.stream());
+                            let once_each =
+                                Weighted::new(&vec![1; fit.training.y.len()], &fit.training.y);
+                            grower.grow(&once_each, &mut fit.context.seed.stream());
                         },
                     )?
                 }

@@ -2,7 +2,7 @@ use fearless_simd::dispatch;
 use proptest::prelude::*;
 
 use super::super::levels;
-use super::super::node_rows::{Sides, fill, partition, sides, totals};
+use super::super::node_rows::{Sides, Weighted, partition, sides, totals};
 use super::*;
 
 /// A row's class, weight and rank in each of three features.
@@ -55,23 +55,20 @@ proptest! {
         positive_weight in prop_oneof![Just(1.0), 0.1..20.0_f32],
     ) {
         let expected = plain_best(&rows, min_leaf, positive_weight);
-        let padded = |value: fn(&Row) -> i32| {
-            let values = rows.iter().map(value).chain(std::iter::repeat(0));
-            Vec::from_iter(values.take(rows.len().next_multiple_of(LANES)))
-        };
+        let y = Vec::from_iter(rows.iter().map(|row| row.0));
+        let Weighted { entries, totals: all } = Weighted::new(&Vec::from_iter(rows.iter().map(|row| row.1)), &y);
+        let (count, impurity) = (rows.len(), Impurity { totals: all, positive_weight });
         for (_, level) in levels() {
-            let (mut entries, mut moved) = (vec![0; rows.len() + 2 * LANES], vec![0; rows.len() + LANES]);
-            let count = dispatch!(level, simd => fill(simd, &padded(|it| it.1), &padded(|it| it.0.into()), &mut entries));
-            let impurity = Impurity { totals: totals(entries[..count].iter()), positive_weight };
+            let (mut entries, mut moved) = ([&entries[..], &[0; 2 * LANES]].concat(), vec![0; count + LANES]);
             let mut search = CutSearch::new(count);
-            let ranks = [0, 1, 2].map(|slot| Vec::from_iter(rows.iter().map(|row| row.2[slot])));
-            let ranks = ranks.each_ref().map(Vec::as_slice);
-            dispatch!(level, simd => search.load(simd, (&entries, count), &ranks));
-            let found = dispatch!(level, simd => search.best(simd, (3, count), min_leaf, impurity, None));
+            let columns = [0, 1, 2].map(|slot| Column::new(rows.iter().map(|row| row.2[slot]).collect(), &y));
+            let node = Node { entries: &entries, rows: count };
+            let found = dispatch!(level, simd => search.best(simd, (node, &columns.each_ref()), min_leaf, impurity, None));
             prop_assert_eq!(found, expected);
             let Some(Cut { slot, rank, .. }) = found else { continue };
 
-            let (keys, (left_rows, left)) = (search.keys(slot, count), left_of(&rows, slot, rank as u32));
+            let keys = &dispatch!(level, simd => search.slots.keys(simd, slot, node, &columns[slot]).to_vec());
+            let (left_rows, left) = left_of(&rows, slot, rank as u32);
             let above = rows.iter().map(|row| row.2[slot]).filter(|&it| it > rank as u32).min().unwrap();
             let gap = [rank as usize, above as usize];
             prop_assert_eq!(dispatch!(level, simd => sides(simd, keys, rank)), Sides { left, gap });
@@ -83,8 +80,7 @@ proptest! {
 
 #[test]
 fn a_row_too_heavy_for_one_entry_keeps_its_weight() {
-    let (mut weights, mut classes, mut entries) = ([0; LANES], [0; LANES], [0; 2 * LANES]);
-    (weights[2], weights[5], classes[5]) = (3, 200, 1);
-    let count = dispatch!(levels()[0].1, simd => fill(simd, &weights, &classes, &mut entries));
-    assert_eq!(totals(entries[..count].iter()), [3, 200]);
+    let (mut weights, mut y) = ([0; 203], [false; 203]);
+    (weights[2], weights[5], y[5]) = (3, 200, true);
+    assert_eq!(Weighted::new(&weights, &y).totals, [3, 200]);
 }

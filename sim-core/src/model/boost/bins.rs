@@ -19,7 +19,7 @@ pub(super) struct BinnedColumn {
 impl BinnedColumn {
     pub fn new(column: &RankedColumn, max_bins: usize) -> Self {
         let mut tallies: Vec<Tally> = column.values.iter().map(|&value| (value, 0)).collect();
-        column.ranks.iter().for_each(|&rank| tallies[rank as usize].1 += 1);
+        column.rows.ranks.iter().for_each(|&rank| tallies[rank as usize].1 += 1);
         let thresholds = thresholds(&tallies, max_bins);
         let mut bin = 0;
         let bin_of_rank: Vec<u8> = (column.values.iter())
@@ -29,7 +29,7 @@ impl BinnedColumn {
             })
             .collect();
         let mut bins: Vec<u8> =
-            column.ranks.iter().map(|&rank| bin_of_rank[rank as usize]).collect();
+            column.rows.ranks.iter().map(|&rank| bin_of_rank[rank as usize]).collect();
         bins.resize(bins.len().next_multiple_of(64), 0);
         Self { thresholds, bins }
     }

@@ -5,9 +5,9 @@ use fearless_simd::{Simd, dispatch};
 use super::Boost;
 use super::bins::BinnedColumn;
 use super::gradients::Gradients;
-use super::histograms::{Finder, Histogram, Histograms, Rows};
+use super::histograms::{Finder, Histogram, Histograms};
 use crate::kernel;
-use crate::kernel::histogram::{Cell, LIST_SLACK, Target, cut_rows, halves, list_rows};
+use crate::kernel::histogram::{Cell, LIST_SLACK, Rows, Target, cut_rows, halves, list_rows};
 use crate::model::nodes::Trees;
 
 /// LightGBM's `min_sum_hessian_in_leaf`.

@@ -3,17 +3,10 @@
 use fearless_simd::Simd;
 
 use super::bins::BinnedColumn;
-use crate::kernel::histogram::{self, Cell, LINES, Line, STRETCH, Target, WIDTH, line_of};
+use crate::kernel::histogram::{self, Cell, LINES, Line, Rows, STRETCH, Target, WIDTH, line_of};
 
 /// Every block's lines, one block after another.
 pub(super) type Histogram = Vec<Line>;
-
-/// Some rows, with their cells side by side.
-#[derive(Clone, Copy)]
-pub(super) struct Rows<'a> {
-    pub indices: &'a [u32],
-    pub cells: &'a [Cell],
-}
 
 /// Looks for one leaf's best cut, block by block.
 #[derive(Clone, Copy)]
@@ -39,6 +32,8 @@ impl Finder {
 struct Block {
     start: usize,
     lines: usize,
+    /// The number of features.
+    width: usize,
     /// Each row's line in each of the block's features.
     codes: Vec<[u8; WIDTH]>,
 }
@@ -53,11 +48,7 @@ impl Block {
     fn add(&self, histogram: &mut [Line], rows: Rows, sign: Cell) {
         // A full-size window, so that no code can be out of bounds.
         let window = histogram[self.start..].first_chunk_mut().expect("histograms are padded");
-        let rows = rows.indices.iter().zip(rows.cells);
-        histogram::add_rows(
-            window,
-            rows.map(|(&row, &cell)| (&self.codes[row as usize], sign * cell)),
-        );
+        histogram::add_rows(window, (&self.codes, self.width), rows, sign);
     }
 
     #[inline(always)]
@@ -78,10 +69,8 @@ impl<'a> Histograms<'a> {
     pub fn new(columns: &'a [&'a BinnedColumn], rows: usize) -> Self {
         let mut start = 0;
         let blocks = columns.chunks(WIDTH).map(|columns| {
-            // Spare lanes repeat real features, which win the ties. Left on one line, they would make
-            // each row wait for the one before.
             let mut codes = vec![[0; WIDTH]; rows];
-            for (lane, column) in columns.iter().cycle().take(WIDTH).enumerate() {
+            for (lane, column) in columns.iter().enumerate() {
                 for (codes, &bin) in codes.iter_mut().zip(&column.bins) {
                     codes[lane] = line_of(bin.into(), column.len()) as u8;
                 }
@@ -92,7 +81,7 @@ impl<'a> Histograms<'a> {
                 .max()
                 .unwrap_or(0);
             start += lines;
-            Block { start: start - lines, lines, codes }
+            Block { start: start - lines, lines, width: columns.len(), codes }
         });
         Self { columns, blocks: blocks.collect(), spare: Vec::new() }
     }

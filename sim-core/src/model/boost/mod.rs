@@ -104,7 +104,7 @@ impl Model for Boost {
         let (ranked, binned) =
             (PerColumn::of(training, "ranks"), PerColumn::of(training, &self.max_bin.to_string()));
         let columns = binned.get(fit.features, |feature| {
-            let ranked = ranked.get(&[feature], |_| RankedColumn::new(training.column(feature)));
+            let ranked = ranked.get(&[feature], |_| RankedColumn::new(training, feature));
             BinnedColumn::new(ranked[0], self.max_bin)
         });
 

@@ -4,8 +4,8 @@ use fearless_simd::{Simd, dispatch};
 use rand::RngExt;
 
 use super::{Grown, Limits};
-use crate::kernel::gini::{BATCH, Cut, CutSearch, Impurity};
-use crate::kernel::node_rows::{self, Counts, LANES, MAX_ROWS, PAYLOAD_BITS};
+use crate::kernel::gini::{BATCH, Cut, CutSearch, Impurity, Node};
+use crate::kernel::node_rows::{self, Counts, LANES, MAX_ROWS, PAYLOAD_BITS, Weighted};
 use crate::model::Fit;
 use crate::model::nodes::Trees;
 use crate::model::ranked::{PerColumn, RankedColumn, threshold_between};
@@ -28,9 +28,6 @@ pub(in crate::model) struct Grower<'a> {
     fit: &'a Fit<'a>,
     limits: &'a Limits,
     columns: Vec<&'a RankedColumn>,
-    /// One a row, padded to whole vectors.
-    weights: Vec<i32>,
-    classes: Vec<i32>,
     /// The weight of a positive row over that of a negative one.
     positive_weight: f64,
     /// Positions in `columns`. A split tries the first `tried`, after shuffling if that is not all.
@@ -63,10 +60,7 @@ impl Grower<'_> {
         let mut grower = Grower {
             fit,
             limits,
-            columns: ranked
-                .get(fit.features, |feature| RankedColumn::new(fit.training.column(feature))),
-            weights: padded(vec![1; rows]),
-            classes: padded(fit.training.y.iter().map(|&label| label.into()).collect()),
+            columns: ranked.get(fit.features, |feature| RankedColumn::new(fit.training, feature)),
             positive_weight,
             candidates: (0..features as u32).collect(),
             tried,
@@ -81,14 +75,9 @@ impl Grower<'_> {
         Ok(grower.grown)
     }
 
-    /// How often each row counts in the next tree: once, unless changed. They sum to the rows.
-    pub fn weights(&mut self) -> &mut [i32] {
-        &mut self.weights[..self.fit.training.y.len()]
-    }
-
     /// Grows one tree.
-    pub fn grow(&mut self, stream: &mut Stream) {
-        dispatch!(kernel::level(), simd => self.grow_with(simd, stream));
+    pub fn grow(&mut self, sample: &Weighted, stream: &mut Stream) {
+        dispatch!(kernel::level(), simd => self.grow_with(simd, sample, stream));
         normalise(&mut self.decreases);
         for (importance, decrease) in self.grown.importance.iter_mut().zip(&mut self.decreases) {
             *importance += std::mem::take(decrease);
@@ -96,10 +85,9 @@ impl Grower<'_> {
     }
 
     #[inline(always)]
-    fn grow_with<S: Simd>(&mut self, simd: S, stream: &mut Stream) {
-        let rows = node_rows::fill(simd, &self.weights, &self.classes, &mut self.entries);
-        let (node, totals) =
-            (self.grown.trees.plant(), node_rows::totals(self.entries[..rows].iter()));
+    fn grow_with<S: Simd>(&mut self, simd: S, sample: &Weighted, stream: &mut Stream) {
+        let (node, rows, totals) = (self.grown.trees.plant(), sample.entries.len(), sample.totals);
+        self.entries[..rows].copy_from_slice(&sample.entries);
         self.add_leaf(Pending { node, depth: 0, start: 0, rows, totals });
         while let Some(leaf) = self.pending.pop() {
             if let Some((column, cut)) = self.best_cut(simd, leaf, stream) {
@@ -126,7 +114,7 @@ impl Grower<'_> {
         f64::from(negatives) + f64::from(positives) * self.positive_weight
     }
 
-    /// The best cut and its column, whose keys are left loaded in the cut's slot.
+    /// The best cut and its column.
     #[inline(always)]
     fn best_cut<S: Simd>(
         &mut self,
@@ -134,46 +122,44 @@ impl Grower<'_> {
         leaf: Pending,
         stream: &mut Stream,
     ) -> Option<(usize, Cut)> {
-        let entries = (&self.entries[leaf.start..], leaf.rows);
+        let node = Node { entries: &self.entries[leaf.start..], rows: leaf.rows };
         let impurity =
             Impurity { totals: leaf.totals, positive_weight: self.positive_weight as f32 };
         let (features, min_leaf) = (self.candidates.len(), self.limits.min_samples_leaf);
-        let (mut best, mut loaded) = (None::<(usize, Cut)>, false);
+        let mut best = None::<(usize, Cut)>;
         let (mut drawn, mut wanted, mut all_constant) = (0, self.tried, true);
         while drawn < wanted {
             let slots = (wanted - drawn).min(BATCH);
-            let mut ranks: [&[u32]; BATCH] = [&[]; BATCH];
-            for (slot, ranks) in ranks[..slots].iter_mut().enumerate() {
+            let mut batch = [&self.columns[0].rows; BATCH];
+            let batch = &mut batch[..slots];
+            for (slot, column) in batch.iter_mut().enumerate() {
                 if self.tried < features {
                     let pick = stream.random_range((drawn + slot) as u32..features as u32);
                     self.candidates.swap(drawn + slot, pick as usize);
                 }
-                *ranks = &self.columns[self.candidates[drawn + slot] as usize].ranks;
+                *column = &self.columns[self.candidates[drawn + slot] as usize].rows;
             }
-            self.search.load(simd, entries, &ranks[..slots]);
             let to_beat = best.map(|(_, cut)| cut.score);
-            let found = self.search.best(simd, (slots, leaf.rows), min_leaf, impurity, to_beat);
-            loaded = found.is_some();
+            let found = self.search.best(simd, (node, batch), min_leaf, impurity, to_beat);
+            if found.is_none() {
+                // The slots no longer hold the keys of the best cut.
+                self.search.slots.clear();
+            }
             best = found.map(|cut| (self.candidates[drawn + cut.slot] as usize, cut)).or(best);
             drawn += slots;
             // As in scikit-learn, the draw goes on for as long as every feature has been constant.
-            all_constant &= best.is_none()
-                && (0..slots).all(|slot| is_constant(self.search.keys(slot, leaf.rows)));
+            all_constant &= best.is_none() && batch.iter().all(|it| is_constant(node, &it.ranks));
             if all_constant && drawn == wanted {
                 wanted = features.min(wanted + 1);
             }
         }
-        let (column, cut) = best?;
-        if loaded {
-            return best;
-        }
-        self.search.load(simd, entries, &[&self.columns[column].ranks]);
-        Some((column, Cut { slot: 0, ..cut }))
+        best
     }
 
     #[inline(always)]
     fn split<S: Simd>(&mut self, simd: S, parent: Pending, column: usize, cut: Cut) {
-        let keys = self.search.keys(cut.slot, parent.rows);
+        let node = Node { entries: &self.entries[parent.start..], rows: parent.rows };
+        let keys = self.search.slots.keys(simd, cut.slot, node, &self.columns[column].rows);
         let node_rows::Sides { left, gap } = node_rows::sides(simd, keys, cut.rank);
         let totals = [left, [parent.totals[0] - left[0], parent.totals[1] - left[1]]];
         let light = usize::from(totals[1][0] + totals[1][1] < left[0] + left[1]);
@@ -209,13 +195,9 @@ impl Grower<'_> {
     }
 }
 
-fn padded(mut values: Vec<i32>) -> Vec<i32> {
-    values.resize(values.len().next_multiple_of(LANES), 0);
-    values
-}
-
-fn is_constant(keys: &[i32]) -> bool {
-    keys.iter().all(|key| key >> PAYLOAD_BITS == keys[0] >> PAYLOAD_BITS)
+fn is_constant(node: Node, ranks: &[u32]) -> bool {
+    let rank = |entry: &i32| ranks[(entry >> PAYLOAD_BITS) as usize];
+    node.entries[..node.rows].iter().all(|entry| rank(entry) == rank(&node.entries[0]))
 }
 
 fn normalise(values: &mut [f64]) {
