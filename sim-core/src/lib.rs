@@ -7,10 +7,13 @@
 //! Every result is a pure function of its inputs and a [`Seed`]: the same bits on any CPU and for
 //! any number of threads. The crate does no I/O.
 
+// First, so that its macros are in scope everywhere.
+#[macro_use]
+pub mod kernel;
+
 pub mod data;
 pub mod evaluate;
 pub mod generate;
-pub mod kernel;
 pub mod method;
 pub mod metrics;
 pub mod model;

@@ -1,6 +1,5 @@
 //! The Cholesky factor of a matrix that may be singular.
 
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use ndarray::{ArrayView2, ArrayViewMut2, s};
 

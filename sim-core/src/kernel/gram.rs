@@ -2,8 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x8};
 
 use super::aligned::groups;
 use super::{Aligned, LANES, level};

@@ -4,8 +4,8 @@
 //! variables positive. At the optimum `dual * surplus` and `spare * loss` are 0; the method
 //! steers both towards a falling target. Padding has a sign of 0, and so touches no coefficient.
 
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x8};
 
 use super::aligned::{groups, groups_mut};
 use super::{Aligned, LANES, level};

@@ -259,7 +259,6 @@ pub fn list_rows(rows: &[u64], list: &mut [u32]) {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::dispatch;
     use proptest::prelude::*;
 
     use super::super::levels;

@@ -20,7 +20,6 @@ pub fn levels() -> Vec<(&'static str, Level)> {
     let levels = [
         ("avx512", best.as_avx512().map(Level::Avx512)),
         ("avx2", best.as_avx2().map(Level::Avx2)),
-        ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
         ("sse2", Some(Level::baseline())),
     ];
     #[cfg(not(target_arch = "x86_64"))]

@@ -1,7 +1,7 @@
 //! The derivatives of the logistic loss, row by row.
 
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x8};
 
 use super::aligned::{groups, groups_mut};
 use super::{Aligned, LANES, level};

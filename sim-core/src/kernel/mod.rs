@@ -1,6 +1,39 @@
 //! Vector code. Each kernel has a fixed lane count and order of operations, so that every
 //! instruction set gives the same bits, and each is tested against a plain version.
 
+/// Evaluates an expression with the token of an instruction set from [`levels`].
+///
+/// fearless_simd's own macro compiles a fourth set, and puts every kernel of a set in one codegen
+/// unit, so that they build one after another and an edit to one rebuilds all.
+#[cfg(target_arch = "x86_64")]
+macro_rules! dispatch {
+    ($level:expr, $simd:pat => $work:expr) => {{
+        let level: fearless_simd::Level = $level;
+        let mut result = None;
+        if let Some(token) = level.as_avx512() {
+            dispatch!(@ Avx512, token, $simd => result = Some($work));
+        } else if let Some(token) = level.as_avx2() {
+            dispatch!(@ Avx2, token, $simd => result = Some($work));
+        } else if let Some(token) = level.as_sse2() {
+            dispatch!(@ Sse2, token, $simd => result = Some($work));
+        }
+        result.expect("every x86-64 CPU has SSE2")
+    }};
+    (@ $set:ident, $token:ident, $simd:pat => $work:expr) => {{
+        fearless_simd::kernel!(
+            fn with_instructions(token: $set, work: impl FnOnce(fearless_simd::$set)) {
+                work(token);
+            }
+        );
+        with_instructions($token, #[inline(always)] |$simd| $work)
+    }};
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+macro_rules! dispatch {
+    ($($call:tt)*) => { fearless_simd::dispatch!($($call)*) };
+}
+
 /// The version of a function whose constant parameter is `count`, from 1 to 8, so that its inner
 /// loop is unrolled.
 macro_rules! unrolled {

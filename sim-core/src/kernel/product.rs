@@ -3,7 +3,6 @@
 //! Each entry is one chain of fused multiply-adds in index order. Lanes hold different entries,
 //! so neither the width of the registers nor the size of a block can change a bit.
 
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 

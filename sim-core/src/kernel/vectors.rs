@@ -1,7 +1,7 @@
 //! Dot products and linear combinations of vectors whose length is a multiple of [`LANES`].
 
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x8};
 
 use super::aligned::{groups, groups_mut};
 use super::{LANES, level};

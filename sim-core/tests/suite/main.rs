@@ -1,5 +1,8 @@
 //! Every method against its reference, and every family against the rules that all its methods keep.
 
+mod conformance;
+mod evaluation;
+mod leaks;
 mod linear;
 mod metrics;
 mod neighbours;

@@ -5,9 +5,11 @@ use std::path::Path;
 use ndarray::Array2;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use sim_core::generate::Generator;
 use sim_core::method::Family;
 use sim_core::model::{Fit, Fitted, Model, Training};
-use sim_core::{Context, Method, Sample, Seed};
+use sim_core::rank::Ranking;
+use sim_core::{Context, Dataset, Method, Pipeline, Sample, Seed};
 
 /// The JSON that `fixtures/make_<name>.py` wrote.
 pub fn fixture(name: &str) -> Value {
@@ -54,4 +56,47 @@ pub fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
     for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
         assert!((found - expected).abs() <= tolerance, "at {index}: {found} is not {expected}");
     }
+}
+
+/// Every registered method of a family, with its defaults. Those without defaults for all their
+/// parameters, which run users' code, have tests of their own.
+pub fn registered<F: Family + ?Sized>() -> impl Iterator<Item = Method<F>> {
+    let entries = F::registry().iter();
+    let complete =
+        entries.filter(|entry| !entry.description.parameters.iter().any(|it| it.required));
+    complete.map(|entry| Method::named(entry.name).unwrap())
+}
+
+/// Rows of `hypercube`, one in four positive.
+pub fn simulated(rows: usize, features: usize, informative: usize, seed: u64) -> Dataset {
+    let settings = serde_json::json!({
+        "kind": "hypercube", "n": rows, "features": features, "informative": informative, "ir": 3,
+    });
+    method::<dyn Generator>(settings).generate(&context(seed)).unwrap()
+}
+
+/// Each registered method in a pipeline of otherwise plain stages, then some that meet.
+pub fn every_stage() -> Vec<Pipeline> {
+    let plain = Pipeline::of(Method::named("logit").unwrap());
+    let smote = Pipeline { resampler: Method::named("smote").unwrap(), ..plain.clone() };
+    let mut pipelines = Vec::new();
+    pipelines.extend(registered().map(|reducer| Pipeline { reducer, ..plain.clone() }));
+    pipelines.extend(registered().map(|resampler| Pipeline { resampler, ..plain.clone() }));
+    pipelines.extend(registered().map(|selector| Pipeline { selector, ..smote.clone() }));
+    for ranking in registered::<dyn Ranking>() {
+        let selector = method(serde_json::json!({ "kind": "top", "size": 2, "ranking": ranking }));
+        pipelines.push(Pipeline { selector, ..smote.clone() });
+    }
+    for model in registered::<dyn Model>() {
+        for selector in ["none", "rfe", "pclfs"].map(|name| Method::named(name).unwrap()) {
+            pipelines.push(Pipeline { selector, model: model.clone(), ..smote.clone() });
+        }
+    }
+    let mut distinct: Vec<Pipeline> = Vec::new();
+    for pipeline in pipelines {
+        if pipeline.check().is_ok() && !distinct.contains(&pipeline) {
+            distinct.push(pipeline);
+        }
+    }
+    distinct
 }

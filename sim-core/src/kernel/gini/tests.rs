@@ -1,4 +1,3 @@
-use fearless_simd::dispatch;
 use proptest::prelude::*;
 
 use super::super::levels;

@@ -1,6 +1,6 @@
 //! The log loss's first two derivatives at each row, as integers.
 
-use fearless_simd::{Simd, dispatch, f32x16, i32x16, prelude::*};
+use fearless_simd::{Simd, f32x16, i32x16, prelude::*};
 
 use crate::kernel;
 use crate::kernel::histogram::{Cell, cell};

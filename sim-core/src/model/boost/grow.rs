@@ -1,6 +1,6 @@
 //! Grows one boosting tree, always splitting the leaf that gains most.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 
 use super::Boost;
 use super::bins::BinnedColumn;

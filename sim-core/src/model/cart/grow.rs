@@ -1,6 +1,6 @@
 //! Grows trees depth first, one node's rows at a time.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 use rand::RngExt;
 
 use super::{Grown, Limits};

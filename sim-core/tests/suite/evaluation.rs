@@ -1,0 +1,116 @@
+//! Pipelines run together: what they share, and what one's failure does to the others.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sim_core::method::Parameters;
+use sim_core::model::{Fit, Fitted, Model};
+use sim_core::{Evaluation, Failure, Method, Outcome, Pipeline, Replicate, Seed, Source, metrics};
+
+use crate::support::{every_stage, method, simulated};
+
+fn run(pipelines: &[Pipeline], evaluation: &Evaluation) -> Vec<Outcome> {
+    let source = Source::Table(simulated(100, 5, 3, 1).into());
+    Replicate { source: &source, evaluation, seed: Seed::new(1) }.outcomes(pipelines)
+}
+
+fn with_selector(selector: serde_json::Value, model: &str) -> Pipeline {
+    Pipeline { selector: method(selector), ..Pipeline::of(method(json!(model))) }
+}
+
+#[test]
+fn a_result_is_the_same_alone_on_one_thread_as_among_others_on_many() {
+    let (pipelines, evaluation) =
+        (every_stage(), Evaluation { folds: Some(2), ..Evaluation::default() });
+    let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    let together = pool(3).install(|| run(&pipelines, &evaluation));
+    pool(1).install(|| {
+        for (pipeline, together) in pipelines.chunks(1).zip(together) {
+            let alone = run(pipeline, &evaluation).remove(0);
+            assert!(alone.splits.as_ref().is_ok_and(|splits| splits.len() == 2), "{pipeline:?}");
+            assert_eq!(
+                (alone.splits, alone.notes),
+                (together.splits, together.notes),
+                "{pipeline:?}"
+            );
+        }
+    });
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Broken {}
+
+impl Parameters for Broken {
+    const NAME: &str = "broken";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "";
+}
+
+impl Model for Broken {
+    fn fit(&self, _: &Fit) -> Result<Box<dyn Fitted>, Failure> {
+        panic!("out of order")
+    }
+}
+
+#[test]
+fn a_panic_fails_only_its_own_pipelines() {
+    let sound = with_selector(json!("rfe"), "logit");
+    let broken = Pipeline { model: Method::new(Broken {}).unwrap(), ..sound.clone() };
+    let outcomes = run(&[broken, sound], &Evaluation::default());
+    assert_eq!(outcomes[0].message().unwrap(), "in the inner folds: broken panicked: out of order");
+    assert!(outcomes[0].metrics().f1.is_none() && outcomes[1].metrics().f1.is_some());
+}
+
+#[test]
+fn too_many_inner_folds_fail_with_the_counts() {
+    let pipeline = with_selector(json!({ "kind": "rfe", "inner_folds": 40 }), "logit");
+    let message = run(&[pipeline], &Evaluation::default())[0].message().unwrap();
+    assert!(
+        message.contains("40 folds need at least 40 minority rows, and there are"),
+        "{message}"
+    );
+}
+
+#[test]
+fn every_selector_keeps_a_size_of_its_curve_and_ranks_every_feature_once() {
+    let pipelines = every_stage();
+    for (outcome, pipeline) in run(&pipelines, &Evaluation::default()).into_iter().zip(&pipelines) {
+        let split = outcome.splits.unwrap().remove(0);
+        assert_eq!(split.selection.n_selected, Some(split.size as f64));
+        assert!(split.curve.is_empty() || split.curve.iter().any(|point| point.size == split.size));
+        assert_eq!(split.ranking.is_none(), pipeline.selector.name() == "none");
+        if let Some(mut ranking) = split.ranking.as_deref().map(<[usize]>::to_vec) {
+            ranking.sort_unstable();
+            assert_eq!(ranking, [0, 1, 2, 3, 4]);
+            assert_eq!(split.selected().unwrap().count(), split.size);
+        }
+    }
+}
+
+#[test]
+fn choosing_on_the_test_rows_reports_the_top_of_the_curve() {
+    let pipelines = ["pclfs", "rfe"]
+        .map(|kind| with_selector(json!({ "kind": kind, "choose_on": "test" }), "tree"));
+    for outcome in run(&pipelines, &Evaluation::default()) {
+        let top =
+            outcome.splits.as_ref().unwrap()[0].curve.iter().map(|it| it.f1).fold(0.0, f64::max);
+        assert_eq!(outcome.metrics().f1, Some(top));
+    }
+}
+
+#[test]
+fn a_ranking_is_scored_without_a_model() {
+    let pipeline = with_selector(json!({ "kind": "top", "ranking": "anova" }), "none");
+    assert_eq!(pipeline.check(), Ok(()));
+    let outcome = run(&[pipeline], &Evaluation::default()).remove(0);
+    assert_eq!(outcome.metrics(), metrics::Metrics::default());
+    assert_eq!(outcome.selection().rank_rate, outcome.selection().tpr_fs);
+    assert_eq!(outcome.selection().n_selected, Some(3.0));
+}
+
+#[test]
+fn impossible_pairings_are_refused() {
+    let refusal = with_selector(json!("rfe"), "knn").check().unwrap_err();
+    assert_eq!(refusal.message, "`rfe` needs a model's importances, and `knn` has none");
+    assert!(with_selector(json!("pclfs"), "none").check().is_err());
+}
