@@ -1,7 +1,7 @@
 //! Rows of the radial kernel `exp(-|a - b|^2)`, in single precision.
 
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x16};
 
 use super::{Aligned, level};
 

@@ -1,7 +1,7 @@
 //! The two passes over all rows that each step of sequential minimal optimisation makes.
 
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x16};
 
 use super::{Aligned, level};
 

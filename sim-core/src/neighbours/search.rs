@@ -3,7 +3,7 @@
 //! In few dimensions most of the tree is skipped. In many, none is, and the walk amounts to a
 //! matrix product. Either way it only proposes rows: exact distances decide among them.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 use rayon::prelude::*;
 
 use super::Neighbour;

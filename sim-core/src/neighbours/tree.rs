@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
-
 use super::rounding::Rounding;
 use crate::kernel::{TILE, level};
 
