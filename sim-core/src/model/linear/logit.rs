@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::design::{Design, fit_with};
+use super::line_search::line_search;
 use super::{LEAST_C, MOST_C, signed_costs};
 use crate::Failure;
 use crate::kernel::{Aligned, Cholesky, LogisticRows, add_multiples, dot};
@@ -84,7 +85,7 @@ fn minimise(design: &Design, mut rows: LogisticRows, coefficients: &mut [f64]) -
             design.score(&step, &mut changes);
             let (overlap, square) =
                 (design.overlap(coefficients, &step), design.overlap(&step, &step));
-            let length = line_search(gain, |length| {
+            let length = line_search(gain, f64::INFINITY, 0.1, |length| {
                 let along = rows.evaluate(&scores, &changes, length);
                 total_curvature = along.total_curvature;
                 (along.slope + overlap + length * square, along.curvature + square)
@@ -99,29 +100,6 @@ fn minimise(design: &Design, mut rows: LogisticRows, coefficients: &mut [f64]) -
         }
     }
     false
-}
-
-/// A length near the minimum of a convex function whose slope at 0 is `-gain`. `derivatives`
-/// gives the first two at a length, and was last called with the one returned.
-fn line_search(gain: f64, mut derivatives: impl FnMut(f64) -> (f64, f64)) -> f64 {
-    const MAX_TRIALS: usize = 60;
-    let (mut low, mut length, mut high) = (0.0, 1.0, f64::INFINITY);
-    for trial in 1.. {
-        let (slope, curvature) = derivatives(length);
-        // Past the minimum, a small slope proves nothing if the function has become straight.
-        let trusted = slope <= 0.0 || 2.0 * curvature * length >= gain;
-        if (slope.abs() <= 0.1 * gain && trusted) || trial == MAX_TRIALS {
-            break;
-        }
-        *(if slope < 0.0 { &mut low } else { &mut high }) = length;
-        let newton = (length - slope / curvature).min(4.0 * length);
-        length = if low < newton && newton < high {
-            newton
-        } else {
-            low.midpoint(high.min(4.0 * length))
-        };
-    }
-    length
 }
 
 enum Base {

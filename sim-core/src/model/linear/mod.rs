@@ -2,6 +2,7 @@
 //! none on the intercept.
 
 mod design;
+mod line_search;
 mod logit;
 mod svm;
 

@@ -1,24 +1,27 @@
-//! The linear support vector machine, by Mehrotra's interior-point method.
+//! The linear support vector machine, by a primal-dual Newton method.
 //!
-//! A step costs one weighted Gram matrix, and the number of steps barely depends on the number of
-//! rows or on the scale of the columns.
+//! The corner of the hinge is rounded, and sharpened each time the steps have caught up with it.
+//! The dual variables set the curvature, as in Chan, Golub and Mulet's method for total variation.
+//! A step costs one weighted Gram matrix, and about twenty suffice for any number of rows.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::design::{Design, fit_with};
+use super::line_search::line_search;
 use super::{LEAST_C, MOST_C, signed_costs};
 use crate::Failure;
-use crate::kernel::{Aligned, Gap, HingeRows, add_multiples};
+use crate::kernel::{Aligned, Gap, HingeRows, add_multiples, dot};
 use crate::method::Parameters;
 use crate::model::{ClassWeight, Fit, Fitted, Model};
 
 const MAX_STEPS: usize = 500;
 /// The duality gap at which it stops, as a share of the objective.
-const TOLERANCE: f64 = 1e-9;
+const TOLERANCE: f64 = 1e-8;
 /// The width of the hinge's rounded corner at the start, without and with a previous fit.
 const COLD_SMOOTHING: f64 = 1.0;
-const WARM_SMOOTHING: f64 = 0.05;
+const WARM_SMOOTHING: f64 = 0.1;
+const SHARPENING: f64 = 0.1;
 
 /// A support vector machine with a linear kernel: the hinge loss, an L2 penalty on the weights and
 /// a free intercept. It gives margins, not probabilities. A feature's importance is its absolute
@@ -69,41 +72,37 @@ impl Model for LinearSvm {
 fn minimise(
     design: &Design,
     costs: &[f64],
-    smoothing: f64,
+    mut smoothing: f64,
     coefficients: &mut [f64],
     scores: &mut [f64],
 ) -> bool {
-    let mut rows = HingeRows::new(costs, scores, smoothing);
-    let mut changes = Aligned::zeros(costs.len());
-    // What is left of the start's violation of the equalities.
-    let (mut violation, mut length) = (1.0, 0.0);
+    let (mut rows, mut changes) = (HingeRows::new(costs), Aligned::zeros(costs.len()));
+    rows.advance(&changes, scores, smoothing);
     for _ in 0..MAX_STEPS {
-        let Gap { gap, duals } = rows.advance(length);
-        if (gap <= TOLERANCE * duals && violation <= 1e3 * TOLERANCE) || gap.is_nan() {
-            return true;
-        }
-        let hessian = design.hessian(&rows.curvatures);
-        let mut propose = |target: f64, trust: f64| {
-            rows.aim(scores, target, trust);
-            let mut step = design.descent(coefficients, &rows.pulls);
-            hessian.solve(&mut step);
-            design.score(&step, &mut changes);
-            (step, rows.complete(&changes))
-        };
-        // The further a step straight at the optimum gets, the lower the real step aims.
-        let (_, reach) = propose(0.0, 0.0);
-        let probe = reach.longest.min(1.0);
-        let left = (1.0 - probe + probe * probe * reach.second_order / gap).clamp(0.0, 1.0);
-        let (step, reach) = propose(left * left * left * gap / (2 * costs.len()) as f64, probe);
-        length = (0.995 * reach.longest).min(1.0);
+        let Gap { gap, duals } = rows.advance(&changes, scores, smoothing);
+        let descent = design.descent(coefficients, &rows.pulls);
+        let mut step = descent.clone();
+        design.hessian(&rows.curvatures).solve(&mut step);
+        design.score(&step, &mut changes);
+        let gain = dot(&step, &descent);
+        let (overlap, square) = (design.overlap(coefficients, &step), design.overlap(&step, &step));
+        let length = line_search(gain, 1.0, 0.3, |length| {
+            let (slope, curvature) = rows.along(scores, &changes, length, smoothing);
+            (slope + overlap + length * square, curvature + square)
+        });
         add_multiples(coefficients, &[&step], &[length]);
         add_multiples(scores, &[&changes], &[length]);
-        violation *= 1.0 - length;
+        if gain.is_nan() || gain.max(gap) <= TOLERANCE * duals {
+            return true;
+        }
+        if gain <= gap && gap > TOLERANCE * duals {
+            smoothing *= SHARPENING;
+        }
     }
     false
 }
 
-/// Makes exact the two cases that an interior point only approaches.
+/// Makes exact the two cases that a rounded corner only approaches.
 ///
 /// With a rare class and little signal, no hyperplane beats calling every row the majority: the
 /// weights are then 0, and not noise that would order the rows. With no row on the margin, an
