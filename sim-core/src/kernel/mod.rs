@@ -56,6 +56,7 @@ pub(crate) mod gini;
 pub(crate) mod histogram;
 pub(crate) mod node_rows;
 
+mod adam;
 mod aligned;
 mod cholesky;
 mod distance;
@@ -69,6 +70,7 @@ mod radial;
 mod vectors;
 mod violators;
 
+pub(crate) use adam::Adam;
 pub(crate) use aligned::{Aligned, LANES};
 pub(crate) use cholesky::Cholesky;
 pub use distance::squared_distance;

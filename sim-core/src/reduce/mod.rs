@@ -1,8 +1,15 @@
 //! Reducers, which replace the prepared columns with fewer.
 
+mod autoencoder;
+mod pca;
+mod standardised;
+
 use ndarray::{Array2, ArrayView2};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+pub use autoencoder::Autoencoder;
+pub use pca::Pca;
 
 use crate::method::{Entry, Parameters, family};
 use crate::{Context, Failure, Sample};
@@ -21,9 +28,16 @@ pub trait Reducer: Send + Sync + 'static {
 pub trait Projection: Send + Sync {
     /// The latent columns of `x`, row-major. Each row's depend on that row alone.
     fn encode(&self, x: ArrayView2<f64>) -> Array2<f64>;
+
+    /// The prepared rows that `latent` stands for, row-major.
+    fn decode(&self, latent: ArrayView2<f64>) -> Array2<f64>;
 }
 
-family!(Reducer, "reducer", [Entry::of::<NoReducer>()]);
+family!(
+    Reducer,
+    "reducer",
+    [Entry::of::<NoReducer>(), Entry::of::<Pca>(), Entry::of::<Autoencoder>()]
+);
 
 /// Keeps the prepared columns.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -7,6 +7,7 @@ mod linear;
 mod metrics;
 mod neighbours;
 mod rankings;
+mod reducers;
 mod resampler_references;
 mod resamplers;
 mod support;

@@ -1,0 +1,178 @@
+//! The autoencoder of Deep-ExtSMOTE. It computes in single precision.
+
+mod embedding;
+mod layer;
+mod network;
+mod tensor;
+mod training;
+
+use ndarray::{Array1, Array2, ArrayView2, Axis, Zip};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::standardised::Standardised;
+use super::{Projection, Reducer};
+use crate::algebra::{column_means, column_squares};
+use crate::generate::MAX_VALUES;
+use crate::method::Parameters;
+use crate::{Context, Failure, Invalid, Sample};
+use network::Network;
+use training::{diverged, gather, train};
+
+const MAX_UNITS: usize = 10_000;
+const MAX_HIDDEN_LAYERS: usize = 10;
+/// The rows that are encoded or decoded together.
+const BLOCK: usize = 128;
+
+/// A dense, mirrored network with ReLU between its layers, trained by Adam to reconstruct the
+/// training rows with the least squared error. Its narrowest layer, as z-scores, replaces the
+/// columns.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Autoencoder {
+    /// The widths of the layers between the input and the latent one; none makes it linear.
+    pub hidden: Vec<usize>,
+    /// The number of latent columns; no more than there are prepared columns.
+    #[schemars(range(min = 1, max = MAX_UNITS))]
+    pub latent: usize,
+    /// The most passes over the training rows.
+    #[schemars(range(min = 1, max = 100_000))]
+    pub epochs: usize,
+    /// Stops after this many epochs without a lower error on a tenth of the training rows, held
+    /// out, and keeps the best weights. 0 trains on every row for all of `epochs`.
+    #[schemars(range(max = 100_000))]
+    pub patience: usize,
+    /// The number of rows in a step.
+    #[schemars(range(min = 1, max = 100_000))]
+    pub batch: usize,
+    /// The size of Adam's steps.
+    #[schemars(range(min = 1e-9, max = 1000))]
+    pub learning_rate: f64,
+    /// The share of the inputs that each step replaces with 0.
+    #[schemars(range(min = 0, max = 0.99))]
+    pub dropout: f64,
+    /// The most dimensions in the embedding of a categorical feature, which otherwise has half as
+    /// many as it has levels.
+    #[schemars(range(min = 1, max = MAX_UNITS))]
+    pub embedding: usize,
+}
+
+impl Default for Autoencoder {
+    fn default() -> Self {
+        Self {
+            hidden: vec![256],
+            latent: 64,
+            epochs: 50,
+            patience: 5,
+            batch: 32,
+            learning_rate: 0.001,
+            dropout: 0.0,
+            embedding: 50,
+        }
+    }
+}
+
+impl Parameters for Autoencoder {
+    const NAME: &str = "autoencoder";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "Matharaarachchi, Domaratzki and Muthukumarana (2025)";
+
+    fn resolve(self) -> Result<Self, Invalid> {
+        let hidden = &self.hidden;
+        if hidden.len() > MAX_HIDDEN_LAYERS || hidden.iter().any(|it| !(1..=MAX_UNITS).contains(it))
+        {
+            let message = format!(
+                "`hidden` is up to {MAX_HIDDEN_LAYERS} widths from 1 to {MAX_UNITS}, not {hidden:?}"
+            );
+            return Err(Invalid::at("hidden", message));
+        }
+        Ok(self)
+    }
+}
+
+impl Autoencoder {
+    /// A bound on the number of its weights.
+    fn weights(&self, columns: usize) -> usize {
+        let widths = || self.hidden.iter().copied().chain([self.latent.min(columns)]);
+        2 * [columns].into_iter().chain(widths()).zip(widths()).map(|(a, b)| a * b).sum::<usize>()
+    }
+}
+
+impl Reducer for Autoencoder {
+    fn fit(
+        &self,
+        sample: &Sample,
+        context: &Context,
+    ) -> Result<Option<Box<dyn Projection>>, Failure> {
+        let (x, columns) = (sample.x.view(), sample.x.ncols());
+        let weights = self.weights(columns);
+        if weights > MAX_VALUES {
+            return Err(Failure(format!(
+                "an autoencoder on {columns} columns would have {weights} weights, past the limit of {MAX_VALUES}"
+            )));
+        }
+        let means = column_means(x);
+        let spread = (column_squares(x, &means).iter().sum::<f64>() / x.len() as f64).sqrt();
+        if spread == 0.0 {
+            let message = "`autoencoder` needs a column that varies among the training rows";
+            return Err(Failure(message.to_owned()));
+        }
+        let stream = &mut context.seed.child("weights").stream();
+        let network = Network::new(self, columns, &sample.categories, stream);
+        let mut coder =
+            Coder { network, means: means.into(), spread, latent: self.latent.min(columns) };
+        let scaled = coder.scaled(x);
+        train(&mut coder.network, scaled.view(), self, context.seed)?;
+        let projection = Standardised::new(coder, x);
+        if projection.is_constant() {
+            return Err(diverged("it gives every row the same latent values".to_owned(), self));
+        }
+        Ok(Some(Box::new(projection)))
+    }
+}
+
+/// The network, behind a change of origin and one change of unit for all columns, which keeps
+/// their proportions and makes training independent of the unit.
+struct Coder {
+    network: Network,
+    means: Array1<f64>,
+    spread: f64,
+    latent: usize,
+}
+
+impl Coder {
+    fn scaled(&self, x: ArrayView2<f64>) -> Array2<f32> {
+        let (mut scaled, factor) = (Array2::zeros(x.dim()), 1.0 / self.spread);
+        let values = Zip::from(&mut scaled).and(x).and_broadcast(&self.means);
+        values.for_each(|slot, value, mean| *slot = ((value - mean) * factor) as f32);
+        scaled
+    }
+}
+
+impl Projection for Coder {
+    fn encode(&self, x: ArrayView2<f64>) -> Array2<f64> {
+        by_blocks(x, self.latent, |rows| {
+            let batch = gather(self.scaled(rows).view(), &Vec::from_iter(0..rows.nrows()));
+            self.network.encode(batch.view())
+        })
+    }
+
+    fn decode(&self, latent: ArrayView2<f64>) -> Array2<f64> {
+        let decode = |rows: ArrayView2<f64>| self.network.decode(rows.t().mapv(|it| it as f32));
+        by_blocks(latent, self.means.len(), decode) * self.spread + &self.means
+    }
+}
+
+/// Maps each block of rows to a batch, and joins the batches as rows of `width` values.
+fn by_blocks(
+    x: ArrayView2<f64>,
+    width: usize,
+    map: impl Fn(ArrayView2<f64>) -> Array2<f32>,
+) -> Array2<f64> {
+    let mut out = Array2::zeros((x.nrows(), width));
+    let blocks = out.axis_chunks_iter_mut(Axis(0), BLOCK).zip(x.axis_chunks_iter(Axis(0), BLOCK));
+    for (mut out, rows) in blocks {
+        out.zip_mut_with(&map(rows).t(), |slot, &value| *slot = f64::from(value));
+    }
+    out
+}

@@ -1,0 +1,72 @@
+//! Principal component analysis.
+
+use ndarray::{Array1, Array2, ArrayView2, Axis};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::standardised::Standardised;
+use super::{Projection, Reducer};
+use crate::algebra::{column_means, principal_axes};
+use crate::generate::MAX_FEATURES;
+use crate::kernel::{product, set_product};
+use crate::method::Parameters;
+use crate::{Context, Failure, Sample};
+
+/// The first principal components of the training rows, as z-scores.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Pca {
+    /// How many components to keep; fewer if the training rows vary in fewer directions.
+    #[schemars(range(min = 1, max = MAX_FEATURES))]
+    pub components: usize,
+}
+
+impl Default for Pca {
+    fn default() -> Self {
+        Self { components: 64 }
+    }
+}
+
+impl Parameters for Pca {
+    const NAME: &str = "pca";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "Hotelling (1933), as scikit-learn's PCA(whiten=True)";
+}
+
+impl Reducer for Pca {
+    fn fit(&self, sample: &Sample, _: &Context) -> Result<Option<Box<dyn Projection>>, Failure> {
+        let means = column_means(sample.x.view());
+        let axes = principal_axes(sample.x.view(), &means, self.components)?;
+        if axes.is_empty() {
+            return Err(Failure(
+                "`pca` needs a column that varies among the training rows".to_owned(),
+            ));
+        }
+        Ok(Some(Box::new(Standardised::new(Axes { means: means.into(), axes }, sample.x.view()))))
+    }
+}
+
+struct Axes {
+    means: Array1<f64>,
+    /// One a row.
+    axes: Array2<f64>,
+}
+
+impl Projection for Axes {
+    fn encode(&self, x: ArrayView2<f64>) -> Array2<f64> {
+        // Centring a block at a time saves a copy of `x`.
+        const BLOCK: usize = 96;
+        let mut latent = Array2::zeros((x.nrows(), self.axes.nrows()));
+        let columns = self.axes.t().as_standard_layout().into_owned();
+        let blocks =
+            latent.axis_chunks_iter_mut(Axis(0), BLOCK).zip(x.axis_chunks_iter(Axis(0), BLOCK));
+        for (latent, rows) in blocks {
+            set_product(latent, (&rows - &self.means).view(), columns.view());
+        }
+        latent
+    }
+
+    fn decode(&self, latent: ArrayView2<f64>) -> Array2<f64> {
+        product(latent, self.axes.view()) + &self.means
+    }
+}
