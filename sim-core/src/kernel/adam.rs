@@ -1,7 +1,5 @@
 //! Adam's update (Kingma and Ba, 2015), with PyTorch's constants.
 
-use fearless_simd::dispatch;
-
 use super::level;
 
 const MEAN_DECAY: f64 = 0.9;
