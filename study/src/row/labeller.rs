@@ -58,6 +58,11 @@ impl Labeller {
         }
     }
 
+    /// The names of the scenario's columns, each with one entry a scenario.
+    pub fn scenario_columns(&self) -> &[(String, ArrayRef)] {
+        &self.scenarios
+    }
+
     /// The columns of exported rows.
     pub fn schema(&self) -> SchemaRef {
         self.label(&RecordBatch::new_empty(stored_schema()), &[]).schema()

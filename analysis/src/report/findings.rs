@@ -1,0 +1,199 @@
+//! The main results in plain sentences. An optimistic method never wins here.
+
+use std::collections::BTreeMap;
+
+use super::exhibit::FLOOR;
+use super::part::{Part, floor};
+use super::{PRECISION, ranks};
+use crate::compare::{Comparison, Difference};
+use crate::results::{Cell, Column, Counts, Rows};
+use crate::table::{Style, grouped};
+use crate::{Metric, Results};
+
+/// With more contexts than this, one sentence averages over them.
+const MAX_CONTEXTS: usize = 3;
+const MAX_LISTED: usize = 4;
+
+/// What a reader must know before any result.
+pub fn warnings(results: &Results) -> Vec<String> {
+    let Counts { done, failed, fallbacks, .. } = results.counts();
+    let example = |count: usize, what: &str, message: fn(&Rows) -> (usize, &Option<String>)| {
+        let mut totals: BTreeMap<&str, usize> = BTreeMap::new();
+        for (count, message) in results.cells().iter().map(|&cell| message(results.rows(cell))) {
+            *totals.entry(message.as_deref().unwrap_or_default()).or_default() += count;
+        }
+        let (message, _) = totals.into_iter().max_by_key(|it| it.1).filter(|_| count > 0)?;
+        let line = message.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+        Some(format!(
+            "{} of {} rows {what}, for example: {line:.300}",
+            grouped(count),
+            grouped(done)
+        ))
+    };
+    let failed = example(failed, "failed and are left out", |rows| (rows.failed, &rows.failure));
+    let fallbacks = example(fallbacks, "took a fallback", |rows| (rows.fallbacks, &rows.fallback));
+    [results.unfinished(), failed, fallbacks].into_iter().flatten().collect()
+}
+
+pub fn of_part(part: &Part) -> Vec<String> {
+    let results = &part.results;
+    let mut findings = Vec::new();
+    if let Some(fair) = results.only(|cell| !results.is_optimistic_at(cell)) {
+        let apart = fair.count(&part.contexts) <= MAX_CONTEXTS;
+        let contexts = if apart { &part.contexts[..] } else { &[] };
+        findings
+            .extend(fair.split(contexts).iter().filter_map(|group| best(part, group, contexts)));
+        findings.extend(best_ranks(part, &fair));
+    }
+    findings.extend(no_better_than_floor(results));
+    findings.extend(optimism(part));
+    findings
+}
+
+fn number(value: f64) -> String {
+    Style::Fixed(PRECISION.decimals).show(&value.into()).replace('-', "−")
+}
+
+fn chance(p: f64) -> String {
+    let shown = Style::CHANCE.show(&p.into());
+    shown.strip_prefix('<').map_or_else(|| format!("p = {shown}"), |limit| format!("p < {limit}"))
+}
+
+/// "a, b and c", or the first few and a count.
+pub fn listed(mut names: Vec<String>, most: usize) -> String {
+    if names.len() > most + 1 {
+        let rest = names.drain(most..).count();
+        names.push(format!("{rest} others"));
+    }
+    match names.split_last() {
+        Some((last, first)) if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => names.concat(),
+    }
+}
+
+fn capitalised(text: &str) -> String {
+    text.get(..1).map_or_else(|| text.to_owned(), |first| first.to_uppercase() + &text[1..])
+}
+
+/// The methods of a group that run in as many of its cells as any, so that means are comparable.
+fn rivals(part: &Part, group: &Results) -> Option<Results> {
+    let methods = group.split(&[part.method]);
+    let most = methods.iter().map(|method| method.cells().len()).max()?;
+    let whole = methods.iter().filter(|it| it.cells().len() == most && it.has(part.scores[0]));
+    let keys: Vec<_> = whole.map(|method| method.key(method.first(), &[part.method])).collect();
+    group.only(|cell| keys.contains(&group.key(cell, &[part.method])))
+}
+
+/// The method that gains most over the baseline, with that gain unless it is the baseline.
+fn winner(part: &Part, group: &Results, baseline: Cell, metric: Metric) -> Option<Difference> {
+    let differences = Comparison::against(group, part.method, &[], baseline).differences(metric);
+    let gains = differences.into_iter().rev().filter(|it| it.estimate.value > 1e-12);
+    gains.max_by(|left, right| left.estimate.value.total_cmp(&right.estimate.value))
+}
+
+fn best(part: &Part, group: &Results, contexts: &[Column]) -> Option<String> {
+    let (group, metric, method) = (rivals(part, group)?, part.scores[0], [part.method]);
+    let same = |left, right| group.key(left, &method) == group.key(right, &method);
+    let baseline = group.usual_baseline(&method);
+    let gain = winner(part, &group, baseline, metric);
+    let best = gain.as_ref().map_or(baseline, |gain| gain.cell);
+    let mean = group.only(|cell| same(cell, best))?.mean(metric);
+
+    let mut averaged = group.varying();
+    averaged.retain(|&column| column != part.method);
+    let names = averaged.iter().map(|&column| match column {
+        Column::DATA => "the data sets".to_owned(),
+        _ => group.name(column).to_owned(),
+    });
+    let setting = [
+        Some(format!("with {}, ", group.describe(best, contexts))).filter(|_| !contexts.is_empty()),
+        Some(format!("averaged over {}, ", listed(names.collect(), 9)))
+            .filter(|_| !averaged.is_empty()),
+    ];
+    let setting = capitalised(&setting.into_iter().flatten().collect::<String>());
+    let error = Style::Small(PRECISION.decimals).show(&mean.error.into());
+    let error = if error.is_empty() { error } else { format!(" (MCSE {error})") };
+    let score = format!("{}{error}", number(mean.value));
+    let (name, title) = (part.phrase(best), metric.in_sentence());
+    let name =
+        if setting.is_empty() && name != part.label(best) { capitalised(&name) } else { name };
+    let count = group.count(&method);
+    if count == 1 {
+        return Some(format!("{setting}{name} has a mean {title} of {score}."));
+    }
+    let mut text = format!("{setting}{name} has the highest mean {title}, {score}.");
+
+    if let Some(Difference { estimate, p_holm, .. }) = gain {
+        text += &format!(" That is {} above {}", number(estimate.value), part.phrase(baseline));
+        let [lower, upper] = estimate.interval(PRECISION.level).map(number);
+        text += &match p_holm.is_nan() {
+            true => ".".to_owned(),
+            false => format!(" (95% interval {lower} to {upper}; Holm's {}).", chance(p_holm)),
+        };
+    }
+    // The winner was picked from all the pairs, so the level is shared among all of them.
+    let level = (1.0 - PRECISION.level) / (count * (count - 1) / 2) as f64;
+    let mut close = Comparison::against(&group, part.method, &[], best).differences(metric);
+    close.retain(|it| it.estimate.p_value() >= level || it.estimate.p_value().is_nan());
+    close.sort_by(|left, right| right.estimate.value.total_cmp(&left.estimate.value));
+    text += &match listed(close.iter().map(|it| part.phrase(it.cell)).collect(), MAX_LISTED) {
+        _ if close.is_empty() => " Its lead over each of the others is more than noise.".to_owned(),
+        names => format!(" Its lead over {names} could be noise."),
+    };
+    if let Some(&second) = part.scores.get(1) {
+        let other = winner(part, &group, baseline, second).map_or(baseline, |gain| gain.cell);
+        text += &match same(other, best) {
+            true => format!(" It leads by {} too.", second.in_sentence()),
+            false => format!(" By {}, {} leads instead.", second.in_sentence(), part.phrase(other)),
+        };
+    }
+    Some(text)
+}
+
+fn best_ranks(part: &Part, fair: &Results) -> Option<String> {
+    ranks::comparison(part)?;
+    let comparison = Comparison::against(fair, part.method, &part.contexts, part.baseline);
+    let (rankings, _) = comparison.rankings(part.scores[0]);
+    let leaders = rankings.iter().map(|ranking| {
+        let (best, friedman) = (ranking.order()[0], &ranking.friedman);
+        let cell = ranking.methods[best].first();
+        let context = fair.describe(cell, &part.contexts);
+        format!(
+            "{}{}{context} ({:.2} of {}, critical difference {:.2}; Friedman's {})",
+            part.phrase(cell),
+            if context.is_empty() { "" } else { " with " },
+            friedman.mean_ranks[best],
+            ranking.methods.len(),
+            friedman.critical_difference(PRECISION.level),
+            chance(friedman.p_value),
+        )
+    });
+    let leaders = listed(leaders.collect(), MAX_CONTEXTS);
+    let title = part.scores[0].in_sentence();
+    (!rankings.is_empty()).then(|| format!("The best mean rank by {title} goes to {leaders}."))
+}
+
+fn no_better_than_floor(results: &Results) -> Option<String> {
+    let mut cells = results.split_by(|cell| cell);
+    cells.retain(|cell| cell.has(Metric::F1));
+    let poor = cells.iter().filter(|cell| cell.mean(Metric::F1).value <= floor(cell)).count();
+    let (poor, all) = (Some(poor).filter(|&poor| poor > 0).map(grouped)?, grouped(cells.len()));
+    Some(format!("In {poor} of {all} cells, mean F1 is no higher than that of {FLOOR}."))
+}
+
+fn optimism(part: &Part) -> Option<String> {
+    let optimistic = part.plain.only(|cell| part.plain.is_optimistic_at(cell))?;
+    let selector = optimistic.column("selector").ok()?;
+    let score = |it: &Results| {
+        format!(
+            "{} (mean F1 {})",
+            it.label(it.first(), selector),
+            number(it.mean(Metric::F1).value)
+        )
+    };
+    let names = listed(optimistic.split(&[selector]).iter().map(score).collect(), MAX_LISTED);
+    Some(format!(
+        "The test rows chose the features of {names}. Such scores are too high, so they are marked \
+         † and left out of these findings."
+    ))
+}

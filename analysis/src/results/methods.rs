@@ -1,0 +1,105 @@
+//! Reads from the design which stages a study compares, and which it only compares them under.
+
+use std::collections::BTreeMap;
+
+use super::factor::Factor;
+use super::filter::list;
+use super::{Cell, Column, Results};
+use crate::Refusal;
+
+impl Results {
+    /// The stages that make up a method. The stage with the most levels leads, and the model
+    /// only if no other varies. A stage that is not crossed with the lead joins it.
+    fn method_columns(&self) -> Vec<Column> {
+        let model = self.model();
+        let families = self.split(&[model]);
+        let fullest = families.iter().rev().max_by_key(|it| it.cells.len()).unwrap_or(self);
+        let varying = |results: &Self| -> Vec<Column> {
+            self.other_stages(&[]).into_iter().filter(|&it| results.count(&[it]) > 1).collect()
+        };
+        let mut stages = varying(fullest);
+        let Some(&lead) = stages.iter().max_by_key(|&&it| fullest.count(&[it])) else {
+            return Some(varying(self)).filter(|it| !it.is_empty()).unwrap_or(vec![model]);
+        };
+        let crossed =
+            |it| fullest.count(&[lead, it]) == fullest.count(&[lead]) * fullest.count(&[it]);
+        stages.retain(|&stage| stage == lead || !crossed(stage));
+        stages
+    }
+
+    /// The stages to compare: those of a method, unless only another stage has `baseline`.
+    pub(crate) fn stages_of(&self, baseline: Option<&str>) -> Vec<Column> {
+        let usual = self.method_columns();
+        let Some(typed) = baseline.filter(|it| self.method_named(&usual, it).is_err()) else {
+            return usual;
+        };
+        let mut stages = self.varying().into_iter().filter(|&column| self.is_stage(column));
+        stages.find(|&stage| self.named(stage, typed).is_ok()).map_or(usual, |stage| vec![stage])
+    }
+
+    fn model(&self) -> Column {
+        Column(self.factors.len() - 1)
+    }
+
+    /// The fair method that does least, and of those the first in the study file.
+    pub(crate) fn usual_baseline(&self, between: &[Column]) -> Cell {
+        let does_something =
+            |cell| between.iter().any(|&column| self.level(cell, column).exact() != "none");
+        let order =
+            |&cell: &Cell| (self.is_optimistic_at(cell), does_something(cell), cell.pipeline);
+        self.cells.iter().copied().min_by_key(order).unwrap_or(self.first())
+    }
+
+    /// A cell of the method that `typed` names, with one label for each of `between`.
+    pub(crate) fn method_named(&self, between: &[Column], typed: &str) -> Result<Cell, Refusal> {
+        let words: Vec<&str> = if between.len() == 1 { vec![typed] } else { list(typed).collect() };
+        if words.len() != between.len() {
+            let stages = self.names(between);
+            return Err(Refusal(format!("the baseline needs one label for each of {stages}")));
+        }
+        let codes =
+            between.iter().zip(words).map(|(&column, word)| Ok(self.named(column, word)?[0]));
+        let key = codes.collect::<Result<Vec<u32>, Refusal>>()?;
+        (self.cells.iter().copied().find(|&cell| self.key(cell, between) == key))
+            .ok_or_else(|| Refusal(format!("none of these cells has the baseline `{typed}`")))
+    }
+
+    /// The same cells with the stages of a method as one factor, which is given too.
+    ///
+    /// A variant of a model that runs with one method alone, as class weights do with no
+    /// resampler, is a rival of the methods. So it becomes one, under the plain model.
+    pub(crate) fn by_method(&self) -> (Self, Column) {
+        let (between, model) = (self.method_columns(), self.model());
+        let pipelines = &self.snapshot().pipelines;
+        let kind = |family: &Self| &pipelines[family.first().pipeline].methods["model"]["kind"];
+        let (rivals, hosts): (Vec<Self>, Vec<Self>) =
+            self.split(&[model]).into_iter().partition(|family| family.count(&between) == 1);
+        let host_of: BTreeMap<u32, u32> = (rivals.iter())
+            .filter_map(|rival| {
+                let host = hosts.iter().find(|host| kind(host) == kind(rival))?;
+                Some([rival, host].map(|it| self.factors[model.0].code(it.first())).into())
+            })
+            .collect();
+
+        let mut factors = self.factors.to_vec();
+        let label = |pipeline: usize| {
+            let cell = Cell { scenario: 0, pipeline };
+            let is_rival = host_of.contains_key(&self.factors[model.0].code(cell));
+            let stages = between.iter().chain(is_rival.then_some(&model));
+            let mut labels: Vec<String> = stages.map(|&it| self.level(cell, it).exact()).collect();
+            labels.retain(|label| label != "none");
+            if labels.is_empty() { "none".into() } else { labels.join(" + ").into() }
+        };
+        let name =
+            if between.len() == 1 && host_of.is_empty() { self.name(between[0]) } else { "method" };
+        let mut method = Factor::new(name, true, (0..pipelines.len()).map(label).collect());
+        method.names_selector = between.iter().any(|it| factors[it.0].names_selector);
+        for code in &mut factors[model.0].codes {
+            *code = host_of.get(code).copied().unwrap_or(*code);
+        }
+        let kept = self.columns().zip(factors).filter(|(column, _)| !between.contains(column));
+        let factors: Vec<Factor> = kept.map(|(_, factor)| factor).chain([method]).collect();
+        let column = Column(factors.len() - 1);
+        (Self { factors: factors.into(), ..self.clone() }, column)
+    }
+}

@@ -1,0 +1,197 @@
+//! A study's rows in memory, by cell, and ways to divide them.
+
+mod factor;
+mod filter;
+mod methods;
+mod read;
+mod rows;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use study::Snapshot;
+use study::snapshot::{ScenarioRecord, SourceRecord};
+
+pub use factor::Column;
+pub use filter::Condition;
+pub use read::{MAX_CELLS, Reader, Wanted};
+pub(crate) use rows::Rows;
+
+use crate::Metric;
+use crate::stats::{Estimate, Series};
+use crate::table::grouped;
+use factor::Factor;
+
+/// Some or all of a study's cells. Subsets share the rows.
+#[derive(Clone, Debug)]
+pub struct Results {
+    shared: Arc<Shared>,
+    factors: Arc<[Factor]>,
+    /// By scenario, then pipeline; never empty. A cell is here even if it has no rows yet.
+    cells: Vec<Cell>,
+}
+
+#[derive(Debug)]
+struct Shared {
+    snapshot: Snapshot,
+    digest: Option<String>,
+    metrics: Vec<Metric>,
+    /// One entry a cell of the whole study.
+    rows: Vec<Rows>,
+}
+
+/// Positions in the snapshot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Cell {
+    pub scenario: usize,
+    pub pipeline: usize,
+}
+
+/// How many rows there are of each kind.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Counts {
+    pub wanted: usize,
+    /// Failed rows too.
+    pub done: usize,
+    pub failed: usize,
+    pub fallbacks: usize,
+}
+
+impl Results {
+    /// The study that the rows belong to.
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.shared.snapshot
+    }
+
+    pub(crate) fn digest(&self) -> Option<&str> {
+        self.shared.digest.as_deref()
+    }
+
+    pub(crate) fn cells(&self) -> &[Cell] {
+        &self.cells
+    }
+
+    /// A cell that stands for all in whatever they share.
+    pub(crate) fn first(&self) -> Cell {
+        self.cells[0]
+    }
+
+    pub(crate) fn scenarios(&self) -> impl Iterator<Item = &[Cell]> {
+        self.cells.chunk_by(|left, right| left.scenario == right.scenario)
+    }
+
+    pub(crate) fn scenario(&self, cell: Cell) -> &ScenarioRecord {
+        &self.snapshot().scenarios[cell.scenario]
+    }
+
+    /// What a real data set's scenarios have in common; `None` for simulated data.
+    pub(crate) fn data_set(&self, cell: Cell) -> Option<study::Id> {
+        data_set(self.scenario(cell))
+    }
+
+    pub(crate) fn rows(&self, cell: Cell) -> &Rows {
+        &self.shared.rows[cell.scenario * self.snapshot().pipelines.len() + cell.pipeline]
+    }
+
+    fn position(&self, metric: Metric) -> usize {
+        let position = self.shared.metrics.iter().position(|&read| read == metric);
+        position.expect("only metrics that were read are asked for")
+    }
+
+    /// NaN where a row failed or the metric is undefined.
+    pub(crate) fn series(&self, cell: Cell, metric: Metric) -> Series<'_> {
+        let rows = self.rows(cell);
+        let values = rows.values.get(self.position(metric)).map_or(&[][..], Vec::as_slice);
+        Series { replicates: &rows.replicates, values }
+    }
+
+    /// Each split's value, row by row; empty unless the cell is of real data.
+    pub(crate) fn folds(&self, cell: Cell, metric: Metric) -> &[f64] {
+        self.rows(cell).folds.get(self.position(metric)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every value of every cell, without NaN.
+    pub(crate) fn values(&self, metric: Metric) -> impl Iterator<Item = f64> {
+        let values = self.cells.iter().flat_map(move |&cell| self.series(cell, metric).values);
+        values.copied().filter(|value| !value.is_nan())
+    }
+
+    /// Whether any row has a value of it.
+    pub fn has(&self, metric: Metric) -> bool {
+        self.values(metric).next().is_some()
+    }
+
+    /// The mean of the cells' means, with its Monte Carlo standard error.
+    pub fn mean(&self, metric: Metric) -> Estimate {
+        let series = |&cell: &Cell| self.series(cell, metric);
+        Estimate::stratified(self.scenarios().map(|cells| cells.iter().map(series)))
+    }
+
+    /// Whether the test rows chose the subset in any of its cells.
+    pub(crate) fn is_optimistic(&self) -> bool {
+        self.cells.iter().any(|&cell| self.is_optimistic_at(cell))
+    }
+
+    pub(crate) fn is_optimistic_at(&self, cell: Cell) -> bool {
+        self.snapshot().pipelines[cell.pipeline].optimistic
+    }
+
+    pub(crate) fn counts(&self) -> Counts {
+        let mut counts = Counts::default();
+        for &cell in &self.cells {
+            let rows = self.rows(cell);
+            counts.wanted += self.snapshot().replicates;
+            counts.done += rows.replicates.len();
+            counts.failed += rows.failed;
+            counts.fallbacks += rows.fallbacks;
+        }
+        counts
+    }
+
+    /// A sentence that says so, if rows are still to come.
+    pub(crate) fn unfinished(&self) -> Option<String> {
+        let Counts { wanted, done, .. } = self.counts();
+        (done < wanted).then(|| {
+            format!(
+                "The run is unfinished: {} of {} rows are done.",
+                grouped(done),
+                grouped(wanted)
+            )
+        })
+    }
+
+    /// The cells that `keep` accepts, if any.
+    pub(crate) fn only(&self, keep: impl Fn(Cell) -> bool) -> Option<Self> {
+        let cells: Vec<Cell> = self.cells.iter().copied().filter(|&cell| keep(cell)).collect();
+        (!cells.is_empty()).then(|| self.with_cells(cells))
+    }
+
+    /// The groups of cells that agree in `columns`, in the order of their levels.
+    pub(crate) fn split(&self, columns: &[Column]) -> Vec<Self> {
+        self.split_by(|cell| self.key(cell, columns))
+    }
+
+    pub(crate) fn split_by<K: Ord>(&self, key: impl Fn(Cell) -> K) -> Vec<Self> {
+        let mut groups: BTreeMap<K, Vec<Cell>> = BTreeMap::new();
+        for &cell in &self.cells {
+            groups.entry(key(cell)).or_default().push(cell);
+        }
+        groups.into_values().map(|cells| self.with_cells(cells)).collect()
+    }
+
+    fn with_cells(&self, cells: Vec<Cell>) -> Self {
+        Self { shared: Arc::clone(&self.shared), factors: Arc::clone(&self.factors), cells }
+    }
+}
+
+fn data_set(scenario: &ScenarioRecord) -> Option<study::Id> {
+    match scenario.source {
+        SourceRecord::Generated(_) => None,
+        SourceRecord::Table { values, .. } => Some(values),
+    }
+}
+
+/// The number of splits in each row.
+pub(crate) fn splits(snapshot: &Snapshot) -> usize {
+    snapshot.evaluation["folds"].as_u64().unwrap_or(1) as usize
+}

@@ -1,0 +1,134 @@
+//! Results with any values, through the same Parquet that an export has.
+
+use std::sync::LazyLock;
+
+use parquet::arrow::ArrowWriter;
+use parquet::file::metadata::KeyValue;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use sim_core::Shape;
+use sim_core::metrics::{Metrics, SelectionMetrics};
+use sim_core::select::Point;
+use skewlab_analysis::results::{Column, Wanted};
+use skewlab_analysis::summary::Precision;
+use skewlab_analysis::table::Value as Entry;
+use skewlab_analysis::{Metric, Results, Table};
+use study::row::{Labeller, Split, stored_batch};
+use study::snapshot::METADATA_KEY;
+use study::{Id, Row, Slot, Snapshot};
+
+pub const PRECISION: Precision = Precision { level: 0.95, decimals: 4 };
+
+pub static FIXTURE: LazyLock<Value> =
+    LazyLock::new(|| serde_json::from_str(include_str!("../fixtures/statistics.json")).unwrap());
+
+pub fn get<T: DeserializeOwned>(value: &Value) -> T {
+    T::deserialize(value).unwrap()
+}
+
+#[track_caller]
+pub fn assert_close(ours: impl IntoIterator<Item = f64>, expected: &Value) {
+    let ours: Vec<f64> = ours.into_iter().collect();
+    let expected: Vec<f64> = expected.as_f64().map_or_else(|| get(expected), |one| vec![one]);
+    assert_eq!(ours.len(), expected.len());
+    let close = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-7 * b.abs() + 1e-12;
+    assert!(ours.iter().zip(&expected).all(close), "{ours:?} against {expected:?}");
+}
+
+/// The entries of `columns` in one row.
+pub fn row<const N: usize>(table: &Table, at: usize, columns: [&str; N]) -> [f64; N] {
+    columns.map(|name| table.column(name).unwrap()[at].number().unwrap_or(f64::NAN))
+}
+
+pub fn numbers(table: &Table, name: &str) -> Vec<f64> {
+    table.column(name).unwrap().iter().filter_map(Entry::number).collect()
+}
+
+pub fn columns(results: &Results, names: &[&str]) -> Vec<Column> {
+    names.iter().map(|name| results.column(name).unwrap()).collect()
+}
+
+pub fn only(results: &Results, condition: &str) -> Results {
+    results.clone().filter(&[condition.parse().unwrap()]).unwrap()
+}
+
+/// A study of every scenario, selector and model. A selector called "peek" is optimistic.
+pub struct Design<'a> {
+    /// Each one's name and `n`.
+    pub scenarios: Vec<(&'a str, usize)>,
+    pub real: bool,
+    pub selectors: &'a [&'a str],
+    pub models: &'a [&'a str],
+    pub replicates: usize,
+    pub folds: usize,
+}
+
+impl Design<'_> {
+    fn snapshot(&self) -> Snapshot {
+        let scenario = |(index, &(name, rows)): (usize, &(&str, usize))| {
+            let data = Id::of(name.into());
+            let source = match self.real {
+                true => json!({ "table": { "content": data, "values": data } }),
+                false => json!({ "generated": { "kind": "hypercube" } }),
+            };
+            let shape =
+                Shape { rows, features: 3, informative: None, positives: rows / 4, ir: 3.0 };
+            json!({
+                "id": Id(index as u128), "name": name, "shape": shape, "columns": {},
+                "source": source, "versions": {},
+            })
+        };
+        let stages =
+            self.selectors.iter().flat_map(|it| self.models.iter().map(move |model| (it, model)));
+        let pipeline = |(index, (selector, model)): (usize, (&&str, &&str))| {
+            json!({
+                "id": Id(index as u128), "optimistic": *selector == "peek", "versions": {},
+                "labels": { "reducer": "none", "resampler": "none", "selector": selector, "model": model },
+                "methods": { "selector": { "kind": selector }, "model": { "kind": model } },
+            })
+        };
+        get(&json!({
+            "format": 1, "version": "0.1.0", "seed": 1, "replicates": self.replicates,
+            "evaluation": { "folds": self.folds }, "text": self.selectors.concat(),
+            "scenarios": Vec::from_iter(self.scenarios.iter().enumerate().map(scenario)),
+            "pipelines": Vec::from_iter(stages.enumerate().map(pipeline)),
+        }))
+    }
+
+    /// `f1` gives each fold's value from the scenario, selector, model and replicate. No values
+    /// make a failed row, and `None` a row that is not done.
+    pub fn results(&self, mut f1: impl FnMut([usize; 4]) -> Option<Vec<f64>>) -> Results {
+        let snapshot = self.snapshot();
+        let split = |f1: f64| Split {
+            n_train: 80,
+            n_test: 20,
+            metrics: Metrics { f1: Some(f1), mcc: Some(f1 - 0.2), ..Metrics::default() },
+            selection: SelectionMetrics { n_selected: Some(1.0), ..SelectionMetrics::default() },
+            selected: Some(vec![self.selectors[0].to_owned()]),
+            curve: vec![Point { size: 1, f1 }, Point { size: 3, f1: f1 / 2.0 }],
+        };
+        let rows = (0..snapshot.grid().rows()).filter_map(|index| {
+            let slot = snapshot.grid().slot(index);
+            let (selector, model) =
+                (slot.pipeline / self.models.len(), slot.pipeline % self.models.len());
+            let values = f1([slot.scenario, selector, model, slot.replicate])?;
+            let message = values.is_empty().then(|| format!("{} broke", self.selectors[0]));
+            Some(Row {
+                slot,
+                splits: values.into_iter().map(split).collect(),
+                message,
+                seconds: 1.0,
+            })
+        });
+        let rows: Vec<Row> = rows.collect();
+        let slots: Vec<Slot> = rows.iter().map(|row| row.slot).collect();
+        let batch = Labeller::new(&snapshot).label(&stored_batch(&snapshot, &rows), &slots);
+
+        let mut writer =
+            ArrowWriter::try_new(tempfile::tempfile().unwrap(), batch.schema(), None).unwrap();
+        writer.append_key_value_metadata(KeyValue::new(METADATA_KEY.into(), snapshot.to_json()));
+        writer.write(&batch).unwrap();
+        let wanted = Wanted { metrics: Metric::all().collect(), folds: true, selections: true };
+        Results::read(writer.into_inner().unwrap(), &wanted).unwrap()
+    }
+}
