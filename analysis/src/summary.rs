@@ -145,10 +145,17 @@ fn notes(results: &Results, by: &[Column], groups: &[Results], metrics: &[Metric
             .to_owned()
     });
     let optimistic = results.is_optimistic().then(|| OPTIMISTIC.to_owned());
-    [results.unfinished(), averaged_over(results, by), failed, uneven, optimistic]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        results.unfinished(),
+        results.imprecise(),
+        averaged_over(results, by),
+        failed,
+        uneven,
+        optimistic,
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 /// Whether groups that differ only in their stages average over different things.

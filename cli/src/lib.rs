@@ -3,6 +3,7 @@
 pub mod error;
 pub mod output;
 
+mod analyse;
 mod commands;
 mod examples;
 mod outline;

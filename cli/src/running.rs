@@ -34,6 +34,14 @@ pub struct Target {
 impl Target {
     /// Checks the study, and makes it the directory's.
     pub fn open(&self) -> Result<(Store, Study)> {
+        let (store, study) = self.adopt()?;
+        if let Some(resamplings) = analysis::report::Resamplings::draw(&study) {
+            store.save_resamplings(&resamplings.to_json())?;
+        }
+        Ok((store, study))
+    }
+
+    fn adopt(&self) -> Result<(Store, Study)> {
         if self.study.is_dir() {
             if self.out.is_some() || self.replicates.is_some() {
                 return Err(Error::input(format!(

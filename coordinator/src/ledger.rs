@@ -1,6 +1,6 @@
 //! Which rows of a study are done.
 
-use study::{Grid, Slot};
+use study::{Demand, Grid, Slot};
 
 /// One bit for each row of a grid.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +20,11 @@ impl Bits {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ledger {
     grid: Grid,
+    /// How many replicates each scenario wants.
+    replicates: Vec<usize>,
+    /// Whether finishing those rows could never call for more.
+    is_final: bool,
+    rows_total: usize,
     done: Bits,
     failed: Bits,
     rows_done: usize,
@@ -30,13 +35,40 @@ impl Ledger {
     /// Nothing is done.
     pub fn new(grid: Grid) -> Self {
         let none = || Bits(vec![0; grid.rows().div_ceil(64)]);
-        Self { grid, done: none(), failed: none(), rows_done: 0, rows_failed: 0 }
+        Self {
+            grid,
+            replicates: vec![grid.replicates; grid.scenarios],
+            is_final: true,
+            rows_total: grid.rows(),
+            done: none(),
+            failed: none(),
+            rows_done: 0,
+            rows_failed: 0,
+        }
+    }
+
+    /// Nothing is done, and each scenario wants only the replicates of its demand.
+    pub fn with_demands(grid: Grid, demands: &[Demand]) -> Self {
+        let replicates: Vec<usize> = demands.iter().map(|demand| demand.replicates).collect();
+        let rows_total = replicates.iter().sum::<usize>() * grid.pipelines;
+        let is_final = demands.iter().all(|demand| demand.is_met);
+        Self { replicates, is_final, rows_total, ..Self::new(grid) }
+    }
+
+    /// How many replicates each scenario wants.
+    pub fn replicates(&self) -> &[usize] {
+        &self.replicates
+    }
+
+    /// Whether the study wants the row.
+    pub fn wants(&self, slot: Slot) -> bool {
+        slot.replicate < self.replicates[slot.scenario]
     }
 
     /// Notes a row. True if that is news: its first result, or a success after a failure.
     pub fn record(&mut self, slot: Slot, failed: bool) -> bool {
         let index = self.grid.index(slot);
-        if !self.done.get(index) {
+        if !self.is_done(slot) {
             self.done.flip(index);
             self.rows_done += 1;
             if failed {
@@ -53,9 +85,9 @@ impl Ledger {
         }
     }
 
-    /// Whether the row has a result, failed or not.
+    /// Whether the row has a result, failed or not, or needs none.
     pub fn is_done(&self, slot: Slot) -> bool {
-        self.done.get(self.grid.index(slot))
+        self.done.get(self.grid.index(slot)) || !self.wants(slot)
     }
 
     /// Whether the row's only results are failures.
@@ -73,14 +105,14 @@ impl Ledger {
         self.rows_failed
     }
 
-    /// The rows of the study.
+    /// The rows that the study wants. With a precision, those that it is known to want so far.
     pub fn rows_total(&self) -> usize {
-        self.grid.rows()
+        self.rows_total
     }
 
     /// Whether every row has a result.
     pub fn is_complete(&self) -> bool {
-        self.rows_done == self.rows_total()
+        self.is_final && self.rows_done == self.rows_total
     }
 }
 

@@ -125,16 +125,30 @@ impl<'a> Session<'a> {
     }
 
     fn complete(&mut self) -> Result<Ending, StoreError> {
-        for round in 0..=MOST_ROUNDS {
+        let snapshot = self.store.snapshot();
+        // With a precision, each round takes the scenarios that lack it to their next count.
+        let steps =
+            snapshot.precision.as_ref().map_or(0, |it| it.counts(snapshot.replicates).count());
+        if steps > 0 && self.shard != Shard::WHOLE {
+            return Err(StoreError::NeedsAllRows);
+        }
+        for round in 0..=MOST_ROUNDS + 2 * steps {
             let survey = self.store.survey()?;
             self.set_aside(&survey.damaged)?;
             self.scheduler.begin(survey.ledger.clone());
             if round == 0 {
                 self.introduce(&survey);
+            } else if let (1.., left @ 1..) = (steps, self.scheduler.rows_left()) {
+                self.observer
+                    .notice(&format!("not yet precise enough: {left} more rows to compute"));
             }
             if self.scheduler.rows_left() > 0 {
                 self.compute()?;
             } else if !survey.ledger.is_complete() {
+                if steps > 0 {
+                    // Another run has just stored the rows that decide how many more are wanted.
+                    continue;
+                }
                 let all_failed = self.scheduler.has_only_failures();
                 return Ok(Ending::ShardComplete { survey, all_failed });
             } else if survey.published {

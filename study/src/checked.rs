@@ -124,6 +124,7 @@ impl Study {
             version: VERSION.to_owned(),
             seed,
             replicates,
+            precision: None,
             evaluation: settings,
             scenarios: scenario_records,
             pipelines: pipeline_records,
@@ -131,6 +132,12 @@ impl Study {
         };
         check_size(snapshot.grid())?;
         Ok(Self { evaluation, scenarios, pipelines, snapshot })
+    }
+
+    /// The same study, in which each scenario stops by this rule, if there is one.
+    pub fn stopping_at(mut self, precision: Option<crate::Precision>) -> Self {
+        self.snapshot.precision = precision;
+        self
     }
 
     /// How every pipeline is evaluated.

@@ -11,11 +11,13 @@ pub mod snapshot;
 mod checked;
 mod grid;
 mod id;
+mod precision;
 
 pub use checked::{LabelledPipeline, Labels, Refusal, Scenario, Study};
 pub use file::load;
 pub use grid::{Grid, Job, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, Shard, Slot};
 pub use id::Id;
+pub use precision::{Demand, Precision};
 pub use row::Row;
 pub use snapshot::Snapshot;
 

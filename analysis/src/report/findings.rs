@@ -32,7 +32,7 @@ pub fn warnings(results: &Results) -> Vec<String> {
     };
     let failed = example(failed, "failed and are left out", |rows| (rows.failed, &rows.failure));
     let fallbacks = example(fallbacks, "took a fallback", |rows| (rows.fallbacks, &rows.fallback));
-    [results.unfinished(), failed, fallbacks].into_iter().flatten().collect()
+    [results.unfinished(), results.imprecise(), failed, fallbacks].into_iter().flatten().collect()
 }
 
 pub fn of_part(part: &Part) -> Vec<String> {

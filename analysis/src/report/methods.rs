@@ -22,7 +22,7 @@ pub fn paragraph(results: &Results) -> String {
         "We ran {} on {}, with {}, in skewlab {} (seed {}).",
         counted(results.count(&results.other_stages(&[])), "pipeline"),
         counted(results.scenarios().count(), "scenario"),
-        replicates(snapshot),
+        replicates(results),
         snapshot.version,
         snapshot.seed
     )];
@@ -59,11 +59,18 @@ pub fn paragraph(results: &Results) -> String {
     sentences.join(" ")
 }
 
-fn replicates(snapshot: &Snapshot) -> String {
+fn replicates(results: &Results) -> String {
+    let counts = || results.cells().iter().map(|&cell| results.replicates(cell));
+    let (fewest, most) = (counts().min().unwrap_or(0), counts().max().unwrap_or(0));
+    let range = if fewest < most { format!("{} to ", grouped(fewest)) } else { String::new() };
+    let count = format!("{range}{} replicate{}", grouped(most), if most == 1 { "" } else { "s" });
+    let Some(study::Precision { min, mcse, metric }) = &results.snapshot().precision else {
+        return count;
+    };
     format!(
-        "{} replicate{}",
-        grouped(snapshot.replicates),
-        if snapshot.replicates == 1 { "" } else { "s" }
+        "{count} (from {min} on, a scenario stopped once {metric} had a Monte Carlo standard error \
+         of at most {mcse} in every cell, or at {})",
+        grouped(results.snapshot().replicates)
     )
 }
 

@@ -69,7 +69,8 @@ impl Resamplings {
             let replicate = study.replicate(position, 0);
             // A resampler that fails here fails in the results too, which say why.
             let inputs = pipelines.iter().filter_map(|(id, pipeline)| {
-                let inputs = Failure::catch("resampling", || replicate.inputs(pipeline)).ok()?;
+                let inputs =
+                    Failure::catch("resampling", || replicate.first_inputs(pipeline, 1)).ok()?;
                 let numeric = |it: &Inputs| it.train.features.iter().all(|it| it.levels.is_none());
                 Some((*id, inputs.into_iter().next().filter(numeric)?))
             });

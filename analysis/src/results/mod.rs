@@ -38,6 +38,8 @@ struct Shared {
     metrics: Vec<Metric>,
     /// One entry a cell of the whole study.
     rows: Vec<Rows>,
+    /// How many replicates each scenario wants.
+    replicates: Vec<usize>,
 }
 
 /// Positions in the snapshot.
@@ -136,11 +138,30 @@ impl Results {
         self.snapshot().pipelines[cell.pipeline].optimistic
     }
 
+    pub(crate) fn replicates(&self, cell: Cell) -> usize {
+        self.shared.replicates[cell.scenario]
+    }
+
+    /// A sentence that says so, if cells have had every replicate and still lack the precision.
+    pub(crate) fn imprecise(&self) -> Option<String> {
+        let (precision, most) = (self.snapshot().precision.as_ref()?, self.snapshot().replicates);
+        let values = self.cells.iter().map(|&cell| self.rows(cell).deciding_values());
+        let short = values.filter(|it| it.len() == most && !precision.is_reached(it)).count();
+        let (short, all) =
+            (Some(short).filter(|&it| it > 0).map(grouped)?, grouped(self.cells.len()));
+        Some(format!(
+            "In {short} of {all} cells, the MCSE of {} is still above {} after all {} replicates.",
+            precision.metric,
+            precision.mcse,
+            grouped(most)
+        ))
+    }
+
     pub(crate) fn counts(&self) -> Counts {
         let mut counts = Counts::default();
         for &cell in &self.cells {
             let rows = self.rows(cell);
-            counts.wanted += self.snapshot().replicates;
+            counts.wanted += self.replicates(cell);
             counts.done += rows.replicates.len();
             counts.failed += rows.failed;
             counts.fallbacks += rows.fallbacks;

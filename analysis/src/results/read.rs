@@ -22,7 +22,7 @@ use super::{Cell, Results, Rows, Shared, data_set, splits};
 use crate::Metric;
 
 /// The most cells that are analysed at once.
-pub const MAX_CELLS: usize = 5_000_000;
+pub const MAX_CELLS: usize = 10_000_000;
 
 const ALWAYS: [&str; 5] = ["scenario_id", "pipeline_id", "replicate", "status", "message"];
 const BATCH_ROWS: usize = 4096;
@@ -86,8 +86,12 @@ impl Reader {
         }
         let positions = |ids: Vec<Id>| ids.iter().map(Id::to_string).zip(0..).collect();
         let has_files = snapshot.scenarios.iter().any(|it| data_set(it).is_some());
+        let mut wanted = Wanted { folds: wanted.folds && has_files, ..wanted.clone() };
+        if let Some(precision) = &snapshot.precision {
+            wanted.metrics.push(precision.metric.parse()?);
+        }
         Ok(Self {
-            wanted: Wanted { folds: wanted.folds && has_files, ..wanted.clone() },
+            wanted,
             rows: vec![Rows::default(); cells],
             scenarios: positions(snapshot.scenarios.iter().map(|it| it.id).collect()),
             pipelines: positions(snapshot.pipelines.iter().map(|it| it.id).collect()),
@@ -227,8 +231,17 @@ impl Reader {
         let cell = |index| Cell { scenario: index / pipelines, pipeline: index % pipelines };
         let cells = (0..self.rows.len()).map(cell).collect();
         let Self { snapshot, wanted: Wanted { metrics, .. }, rows, .. } = self;
-        Results { shared: Arc::new(Shared { snapshot, digest, metrics, rows }), factors, cells }
+        let replicates = rows.chunks(pipelines).map(|cells| replicates(&snapshot, cells)).collect();
+        let shared = Arc::new(Shared { snapshot, digest, metrics, rows, replicates });
+        Results { shared, factors, cells }
     }
+}
+
+/// How many replicates the scenario of these cells wants.
+fn replicates(snapshot: &Snapshot, cells: &[Rows]) -> usize {
+    let Some(precision) = &snapshot.precision else { return snapshot.replicates };
+    let prefixes: Vec<&[f64]> = cells.iter().map(Rows::deciding_values).collect();
+    precision.demand(snapshot.replicates, &prefixes).replicates
 }
 
 type Runs = [(usize, Range<usize>)];

@@ -30,6 +30,13 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
+    /// In a study that runs to a precision, whose metric is read last: that metric's values up to
+    /// the first replicate that is not done.
+    pub fn deciding_values(&self) -> &[f64] {
+        let done = (0..).zip(&self.replicates).take_while(|(next, it)| next == *it).count();
+        self.values.last().map_or(&[], |values| &values[..done])
+    }
+
     /// Takes in the points of all the splits of one row, whose means count as one replicate.
     pub fn add_curves(&mut self, points: &mut [(usize, f64)]) {
         points.sort_by_key(|point| point.0);

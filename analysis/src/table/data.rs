@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
 use parquet::arrow::ArrowWriter;
+use study::row::spreadsheet_text;
 
 use super::{Table, Value};
 
@@ -39,8 +40,7 @@ impl Table {
 }
 
 fn inert(text: &str) -> String {
-    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
-    format!("{guard}{text}")
+    spreadsheet_text(text).into_owned()
 }
 
 fn array(values: &[Value]) -> ArrayRef {

@@ -79,5 +79,7 @@ with sync_playwright() as playwright:
     chromium = playwright.chromium.launch(
         executable_path=shutil.which("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
     )
-    found = [f"{it}: {fault}" for it in sys.argv[1:] for fault in faults(chromium, Path(it).resolve())]
+    found = [
+        f"{it}: {fault}" for it in sys.argv[1:] for fault in faults(chromium, Path(it).resolve())
+    ]
 sys.exit("\n".join(found) or 0)

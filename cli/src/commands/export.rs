@@ -34,11 +34,7 @@ impl Arguments {
             note(format!("{damage} and was left out; the next run repairs it"));
         }
         gathered.conflicts.iter().for_each(note);
-        note(format!(
-            "wrote {} of {} rows to {output}",
-            gathered.rows,
-            store.snapshot().grid().rows()
-        ));
+        note(format!("wrote {} of {} rows to {output}", gathered.rows, gathered.rows_total));
         Ok(())
     }
 }

@@ -1,13 +1,16 @@
 //! One file a command, each with its `Arguments` and their `run`.
 
+mod compare;
 mod export;
 mod init;
 mod merge;
 mod methods;
 mod plan;
 mod replay;
+mod report;
 mod run;
 mod status;
+mod summary;
 mod verify;
 
 use clap::Subcommand;
@@ -21,6 +24,9 @@ pub enum Command {
     Plan(plan::Arguments),
     Run(run::Arguments),
     Status(status::Arguments),
+    Summary(summary::Arguments),
+    Compare(compare::Arguments),
+    Report(report::Arguments),
     Export(export::Arguments),
     Verify(verify::Arguments),
     Replay(replay::Arguments),
@@ -35,6 +41,9 @@ impl Command {
             Self::Plan(arguments) => arguments.run(),
             Self::Run(arguments) => arguments.run(),
             Self::Status(arguments) => arguments.run(),
+            Self::Summary(arguments) => arguments.run(),
+            Self::Compare(arguments) => arguments.run(),
+            Self::Report(arguments) => arguments.run(),
             Self::Export(arguments) => arguments.run(),
             Self::Verify(arguments) => arguments.run(),
             Self::Replay(arguments) => arguments.run(),

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use comfy_table::{CellAlignment, Table, presets};
-use study::Study;
 use study::file::{DataFile, Loaded};
 use study::plan::{self, Estimate, Memory};
+use study::{Precision, Study};
 
 use crate::error::{Error, Result};
 use crate::output::{note, print};
@@ -37,6 +37,12 @@ impl Arguments {
             counted(grid.replicates, "replicate"),
             counted(grid.jobs(), "job"),
         ))?;
+        if let Some(Precision { min, mcse, metric }) = &study.snapshot().precision {
+            print(format!(
+                "That is the most, and so is the time below: from {min} replicates on, a scenario \
+                 stops once {metric} has an MCSE of {mcse} or less in all its cells."
+            ))?;
+        }
         if !files.is_empty() {
             print(format!("\n{}", facts(&files)))?;
         }

@@ -33,8 +33,7 @@ impl Arguments {
         let store = Store::open(&self.directory)?;
         let (gathered, sample) = read_and_sample(&store, self.sample)?;
         print(gathered.digest)?;
-        let total = store.snapshot().grid().rows();
-        note(format!("the digest covers {} of {total} rows", gathered.rows));
+        note(format!("the digest covers {} of {} rows", gathered.rows, gathered.rows_total));
 
         let mut faults: Vec<String> = gathered.damaged.iter().map(ToString::to_string).collect();
         faults.extend(gathered.conflicts);

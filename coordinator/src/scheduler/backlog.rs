@@ -26,6 +26,8 @@ pub(super) struct Backlog {
     scenarios: Vec<Account>,
     /// The first job that has not been offered.
     cursor: usize,
+    /// No job from here on is wanted.
+    end: usize,
     rows_wanted: usize,
     rows_left: usize,
     /// Over all scenarios, with each row weighted by its scenario's size.
@@ -46,7 +48,8 @@ impl Backlog {
             shard,
             ledger: Ledger::new(grid),
             scenarios: scenarios.collect(),
-            cursor: grid.jobs(),
+            cursor: 0,
+            end: 0,
             rows_wanted: 0,
             rows_left: 0,
             spent: Spent::default(),
@@ -59,7 +62,7 @@ impl Backlog {
         for (scenario, account) in self.scenarios.iter_mut().enumerate() {
             account.rows_left = 0;
             for replicate in
-                (0..self.grid.replicates).filter(|&it| self.shard.holds(account.id, it))
+                (0..ledger.replicates()[scenario]).filter(|&it| self.shard.holds(account.id, it))
             {
                 let missing =
                     |&pipeline: &usize| !ledger.is_done(Slot { scenario, pipeline, replicate });
@@ -68,6 +71,7 @@ impl Backlog {
             }
             self.rows_left += account.rows_left;
         }
+        self.end = self.grid.scenarios * ledger.replicates().iter().max().unwrap_or(&0);
         self.ledger = ledger;
     }
 
@@ -109,7 +113,7 @@ impl Backlog {
 
     /// The shard's next job, which may have no rows missing. Each is given once.
     pub fn next_fresh(&mut self) -> Option<usize> {
-        while self.rows_left > 0 && self.cursor < self.grid.jobs() {
+        while self.rows_left > 0 && self.cursor < self.end {
             let (index, count) = (self.cursor, self.grid.scenarios);
             self.cursor += 1;
             if self.shard.holds(self.scenarios[index % count].id, index / count) {

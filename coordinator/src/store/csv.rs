@@ -7,6 +7,7 @@ use arrow_array::types::{Float64Type, Int64Type};
 use arrow_array::{Array, RecordBatch};
 use arrow_schema::{DataType, Schema};
 use serde::ser::{Serialize, Serializer};
+use study::row::spreadsheet_text;
 
 pub(super) struct CsvWriter<W: Write>(csv::Writer<W>);
 
@@ -37,14 +38,6 @@ impl<W: Write> CsvWriter<W> {
 
     pub fn finish(mut self) -> io::Result<()> {
         self.0.flush()
-    }
-}
-
-/// `text`, after an apostrophe if a spreadsheet would take it for a formula.
-pub fn spreadsheet_text(text: &str) -> std::borrow::Cow<'_, str> {
-    match text.trim_start().starts_with(['=', '+', '-', '@']) {
-        true => format!("'{text}").into(),
-        false => text.into(),
     }
 }
 

@@ -47,6 +47,12 @@ pub enum StoreError {
     /// Saved rows keep disappearing.
     #[error("rows saved in {} keep vanishing or changing; check that disk", .0.display())]
     Unreliable(PathBuf),
+    /// Shards cannot share a study that runs to a precision.
+    #[error(
+        "this study runs until it reaches an `mcse`, which no shard can tell from its own rows; \
+         give `replicates` a number, or run it without shards"
+    )]
+    NeedsAllRows,
     /// A signal came first.
     #[error("stopped by a signal")]
     Stopped,

@@ -41,6 +41,10 @@ impl Rows {
 pub struct Gathered {
     /// The number of finished rows.
     pub rows: usize,
+    /// The number of rows that the study wants, as far as is known.
+    pub rows_total: usize,
+    /// Whether they are all there.
+    pub is_complete: bool,
     /// Their digest.
     pub digest: Digest,
     /// Files that were left out.
@@ -84,7 +88,8 @@ impl Store {
     ) -> Result<Gathered, StoreError> {
         let (mut gathered, mut conflicts) = (Gathered::default(), 0);
         let grid = self.snapshot.grid();
-        self.sort(reading, &mut gathered.damaged)?.finish(|batch, keys| {
+        let mut ledger = self.blank_ledger()?;
+        self.sort(reading, &mut ledger, &mut gathered.damaged)?.finish(|batch, keys| {
             reading.go_on()?;
             let hashes = fingerprints(&batch);
             let all = Rows { batch, slots: Vec::new(), fingerprints: hashes };
@@ -117,6 +122,8 @@ impl Store {
             gathered.digest.extend(rows.fingerprints.iter().copied());
             visit(&rows)
         })?;
+        gathered.rows_total = ledger.rows_total();
+        gathered.is_complete = ledger.is_complete() && gathered.rows == ledger.rows_total();
         if conflicts > NAMED_CONFLICTS {
             let more = conflicts - NAMED_CONFLICTS;
             gathered.conflicts.push(format!("stored results differ for {more} more rows"));
@@ -125,25 +132,30 @@ impl Store {
     }
 
     /// Every wanted row of every intact file, keyed by its index in the grid.
-    fn sort(&self, reading: Reading, damaged: &mut Vec<Damage>) -> Result<Sorter, StoreError> {
+    fn sort(
+        &self,
+        reading: Reading,
+        ledger: &mut Ledger,
+        damaged: &mut Vec<Damage>,
+    ) -> Result<Sorter, StoreError> {
         let (locator, grid) = (Locator::new(&self.snapshot), self.snapshot.grid());
-        let (mut sorter, mut ledger) = (Sorter::new(reading.scratch), Ledger::new(grid));
+        let mut sorter = Sorter::new(reading.scratch);
         let mut add = |part: &Part, ledger: &mut Ledger| {
             part.check()?;
             part.rows(|batch| {
                 reading.go_on()?;
                 let keys = locator.locate(&batch).map(|row| {
-                    let (slot, failed) = row?;
+                    let (slot, failed) = row.filter(|&(slot, _)| ledger.wants(slot))?;
                     ledger.record(slot, failed);
                     (reading.wanted)(slot).then(|| grid.index(slot) as u64)
                 });
                 sorter.push(&batch, keys)
             })
         };
-        self.each_part(damaged, |part| add(part, &mut ledger))?;
+        self.each_part(damaged, |part| add(part, ledger))?;
         visit_file(&self.results_path(), damaged, |results| {
-            match reading.thorough || locator.record(results, &mut ledger)?.has_news {
-                true => add(results, &mut ledger),
+            match reading.thorough || locator.record(results, ledger)?.has_news {
+                true => add(results, ledger),
                 false => Ok(()),
             }
         })?;

@@ -67,7 +67,7 @@ impl Locator {
         let mut contribution = Contribution::default();
         part.columns(&KEY_COLUMNS, |batch| {
             for row in self.locate(&batch) {
-                match row {
+                match row.filter(|&(slot, _)| ledger.wants(slot)) {
                     Some((slot, failed)) => contribution.has_news |= ledger.record(slot, failed),
                     None => contribution.has_unwanted = true,
                 }

@@ -5,6 +5,7 @@
 //! attachments/      the data that it names
 //! parts/            immutable Parquet files; a row is done once it is in one
 //! writers/          a note from each live run
+//! resamplings.json  rows before and after resampling, for the report of two-dimensional data
 //! damaged/          files that could not be read
 //! results.parquet   only while the study is complete
 //! ```
@@ -14,6 +15,7 @@
 
 mod compact;
 mod csv;
+mod demand;
 mod digest;
 mod draft;
 mod error;
@@ -37,7 +39,6 @@ use std::sync::Arc;
 use study::snapshot::SnapshotError;
 use study::{Id, Snapshot, Study};
 
-pub use self::csv::spreadsheet_text;
 pub use digest::{Digest, fingerprints};
 pub(crate) use draft::Draft;
 pub(crate) use error::At;
@@ -55,6 +56,7 @@ use part::Part;
 
 const SNAPSHOT: &str = "study.json";
 const RESULTS: &str = "results.parquet";
+const RESAMPLINGS: &str = "resamplings.json";
 const JOIN: &str = "join.toml";
 const ATTACHMENTS: &str = "attachments";
 const PARTS: &str = "parts";
@@ -134,6 +136,23 @@ impl Store {
     /// Where `serve` tells workers how to reach it.
     pub fn join_path(&self) -> PathBuf {
         self.directory.join(JOIN)
+    }
+
+    /// Where a run leaves the rows for the report's scatter plots.
+    pub fn resamplings_path(&self) -> PathBuf {
+        self.directory.join(RESAMPLINGS)
+    }
+
+    /// Puts `json` at [`Self::resamplings_path`].
+    pub fn save_resamplings(&self, json: &str) -> Result<(), StoreError> {
+        let path = self.resamplings_path();
+        Draft::beside(&path)?.commit_with(json, &path)
+    }
+
+    /// Whether `path` is where some results directory keeps its study or its results.
+    pub fn reserves(path: &Path) -> bool {
+        let is_named = path.ends_with(SNAPSHOT) || path.ends_with(RESULTS);
+        is_named && Self::open(draft::folder_of(path)).is_ok()
     }
 
     /// Moves a damaged file out of the way.

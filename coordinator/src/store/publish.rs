@@ -29,7 +29,7 @@ impl Store {
     pub fn publish(&self, stop: &AtomicBool) -> Result<Publication, StoreError> {
         let path = self.results_path();
         let (draft, gathered) = self.draft_export(&path, Format::Parquet, stop)?;
-        if gathered.rows < self.snapshot.grid().rows() {
+        if !gathered.is_complete {
             return Ok(Publication::Incomplete(gathered.damaged));
         }
         if self.is_replaced() {

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
-use arrow_array::types::Float64Type;
 use study::Slot;
 
 use super::keys::{KEY_COLUMNS, Locator};
@@ -44,7 +43,7 @@ impl Store {
     /// Finds which rows are done.
     pub fn survey(&self) -> Result<Survey, StoreError> {
         let locator = Locator::new(&self.snapshot);
-        let mut ledger = Ledger::new(self.snapshot.grid());
+        let mut ledger = self.blank_ledger()?;
         let (mut published, mut has_unwanted, mut damaged) = (false, false, Vec::new());
         visit_file(&self.results_path(), &mut damaged, |results| {
             locator.record(results, &mut ledger)?;
@@ -92,30 +91,5 @@ impl Store {
             .collect();
         kinds.sort_by_key(|kind| (std::cmp::Reverse(kind.rows), kind.example));
         Ok(kinds)
-    }
-
-    /// Visits, in order, each value of one metric in `results.parquet`.
-    pub fn published_values(
-        &self,
-        metric: &str,
-        mut visit: impl FnMut(Slot, f64),
-    ) -> Result<(), StoreError> {
-        // The file holds exactly the study's rows, in order, so a row's position is its key.
-        let (grid, mut position) = (self.snapshot.grid(), 0);
-        visit_file(&self.results_path(), &mut Vec::new(), |results| {
-            if results.snapshot().as_ref() != Some(&self.snapshot) {
-                return Ok(());
-            }
-            results.columns(&[metric], |batch| {
-                for value in batch[metric].as_primitive::<Float64Type>() {
-                    if let Some(value) = value.filter(|_| position < grid.rows()) {
-                        visit(grid.slot(position), value);
-                    }
-                    position += 1;
-                }
-                Ok(())
-            })
-        })
-        .map(drop)
     }
 }

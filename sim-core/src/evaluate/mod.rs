@@ -88,13 +88,18 @@ impl Replicate<'_> {
 
     /// The rows that `pipeline` sees in each split, for checking a result elsewhere.
     pub fn inputs(&self, pipeline: &Pipeline) -> Result<Vec<Inputs>, Failure> {
+        self.first_inputs(pipeline, usize::MAX)
+    }
+
+    /// As [`Self::inputs`], for no more than `count` splits.
+    pub fn first_inputs(&self, pipeline: &Pipeline, count: usize) -> Result<Vec<Inputs>, Failure> {
         let data = self.draw(&Context::new(self.data_seed()))?;
         let splits = self.evaluation.splits(&data.y, self.seed.child("splits"))?;
         let inputs = splits.iter().enumerate().map(|(index, split)| {
             let (train, test) = (data.take(&split.train), data.take(&split.test));
             Inputs::new(train, test, pipeline, self.evaluation.scale, self.split_seed(index))
         });
-        inputs.collect()
+        inputs.take(count).collect()
     }
 
     fn draw(&self, context: &Context) -> Result<Arc<Dataset>, Failure> {

@@ -50,6 +50,11 @@ impl Fault {
         Self::new(&field.key_span, format!("{owner} has no key `{}`; {advice}", field.key))
     }
 
+    /// With this place, if it has none.
+    pub fn or_at(self, span: &Span) -> Self {
+        if self.span == (0..0) { Self::new(span, self.message) } else { self }
+    }
+
     pub fn in_file(self, path: &Path, text: &str) -> FileError {
         if self.span == (0..0) {
             return FileError::whole(path, self.message);

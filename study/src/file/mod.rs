@@ -10,6 +10,7 @@ mod method;
 mod node;
 mod paths;
 mod pipelines;
+mod precision;
 mod scenarios;
 #[cfg(test)]
 mod tests;
@@ -29,7 +30,7 @@ pub use pipelines::{DEEP_EXTSMOTE, Shorthand};
 
 use crate::{LabelledPipeline, MAX_ROWS, Refusal, Study};
 use error::Fault;
-use node::{Field, Node, Span, check_keys, find};
+use node::{Content, Field, Node, Span, check_keys, find};
 
 /// The most bytes in a study file.
 const MAX_BYTES: u64 = 10_000_000;
@@ -91,7 +92,9 @@ fn parse(text: &str, folder: &Path, replicates: Option<usize>) -> Result<Loaded,
     let fields = root.fields("the study")?;
     const TABLES: [&str; 3] = ["data", "evaluation", "methods"];
     check_keys(fields, "a study", &[&["seed", "replicates"][..], &TABLES].concat())?;
+    let rule = find(fields, "replicates").filter(|it| matches!(it.content, Content::Table(_)));
     let top = fields.iter().filter(|field| !TABLES.iter().any(|table| field.is(table)));
+    let top = top.filter(|field| rule.is_none() || !field.is("replicates"));
     let settings: Settings = settings(&top.cloned().collect::<Vec<_>>(), "a study", Ok)?;
     let evaluation_table = find(fields, "evaluation");
     let evaluation = evaluation(evaluation_table)?;
@@ -102,6 +105,8 @@ fn parse(text: &str, folder: &Path, replicates: Option<usize>) -> Result<Loaded,
     let (data, methods) = (blocks("data")?, blocks("methods")?);
     // Methods come first, so that a typo among them does not wait for large files to load.
     let pipelines = pipelines::read(methods)?;
+    let rule = rule.map(|table| precision::read(table, &pipelines)).transpose()?;
+    let (most, precision) = rule.filter(|_| replicates.is_none()).unzip();
     let (scenarios, files) = scenarios::read(data, folder)?;
     check_cells(&scenarios, &pipelines, &evaluation)?;
 
@@ -111,7 +116,7 @@ fn parse(text: &str, folder: &Path, replicates: Option<usize>) -> Result<Loaded,
     };
     let study = Study::new(
         settings.seed,
-        replicates.unwrap_or(settings.replicates),
+        replicates.or(most).unwrap_or(settings.replicates),
         evaluation,
         scenarios.iter().map(|it| it.scenario.clone()).collect(),
         pipelines.iter().map(labelled).collect(),
@@ -126,7 +131,7 @@ fn parse(text: &str, folder: &Path, replicates: Option<usize>) -> Result<Loaded,
         };
         Fault::new(span, refusal.to_string())
     })?;
-    Ok(Loaded { study, files })
+    Ok(Loaded { study: study.stopping_at(precision), files })
 }
 
 fn evaluation(table: Option<&Node>) -> Result<Evaluation, Fault> {

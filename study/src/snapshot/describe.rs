@@ -42,6 +42,7 @@ impl Snapshot {
     /// The study of one cell alone, whose rows have the same keys and values as here.
     pub fn only(&self, scenario: usize, pipeline: usize) -> Self {
         Self {
+            precision: None,
             version: self.version.clone(),
             evaluation: self.evaluation.clone(),
             scenarios: vec![self.scenarios[scenario].clone()],

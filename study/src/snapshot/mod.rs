@@ -40,8 +40,11 @@ pub struct Snapshot {
     pub version: String,
     /// The root of every random stream.
     pub seed: u64,
-    /// The number of replicates of each cell.
+    /// The number of replicates of each cell; with a `precision`, the most.
     pub replicates: usize,
+    /// The rule by which a scenario stops sooner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub precision: Option<crate::Precision>,
     /// The resolved `[evaluation]`.
     pub evaluation: Value,
     /// In the order of the study file.

@@ -70,7 +70,7 @@ impl Snapshot {
         )
         .map_err(|it| self.changed(it))?;
         self.require_same_keys(study.snapshot())?;
-        Ok(study)
+        Ok(study.stopping_at(self.precision.clone()))
     }
 
     /// The stages that both snapshots use, in different versions, such as "model forest".

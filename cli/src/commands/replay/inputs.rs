@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use coordinator::store::spreadsheet_text;
 use ndarray::ArrayView2;
 use sim_core::evaluate::{Inputs, SplitOutcome};
 use sim_core::{Dataset, Feature, Sample};
+use study::row::spreadsheet_text;
 
 use crate::error::{Error, Result};
 
