@@ -1,4 +1,4 @@
-//! Loads a data file and prints what was found, with the time taken, as JSON.
+//! Loads a data file and prints what was found, with the time and memory taken, as JSON.
 //!
 //! `load_table FILE OPTIONS`, where OPTIONS is JSON such as `{"target": "class"}`.
 
@@ -16,7 +16,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let table =
         Table::load(path.as_ref(), &serde_json::from_str(options)?).map_err(|it| it.to_string())?;
     let seconds = start.elapsed().as_secs_f64();
-    let found = serde_json::json!({ "seconds": seconds, "digest": table.digest, "shape": table.data.shape() });
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let peak = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1);
+    let peak_kib = peak.and_then(|kib| kib.parse::<u64>().ok());
+    let found = serde_json::json!({ "seconds": seconds, "peak_kib": peak_kib, "digest": table.digest, "shape": table.data.shape() });
     println!("{found}");
     eprintln!("{}\n{}", table.description, table.description.warnings.join("\n"));
     Ok(())

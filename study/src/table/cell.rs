@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::number;
+use super::write::unguard;
 
 /// What means "missing" in any file. `None` and `Na` do not: they are often real values.
 const MISSING: [&str; 19] = [
@@ -57,6 +58,7 @@ pub(super) fn normal(text: &str) -> String {
     let text = text.trim_matches(|it: char| {
         it.is_whitespace() || matches!(it, '\0' | '\u{200b}' | '\u{feff}')
     });
+    let text = unguard(text);
     match text {
         "TRUE" | "True" | "FALSE" | "False" => text.to_ascii_lowercase(),
         _ if text.is_ascii() => text.to_owned(),

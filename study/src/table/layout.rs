@@ -1,6 +1,6 @@
 //! Finds a table's header among the first rows of a text file or a sheet.
 
-use super::cell::{is_missing, loose};
+use super::cell::is_missing;
 use super::error::{Fault, counted};
 use super::grid::{Heading, check_size};
 use super::record::{Record, Records, is_enough, mode};
@@ -24,7 +24,7 @@ impl Layout {
         else {
             return Err(Fault::new("the file has no rows of data"));
         };
-        check_size(1, width)?;
+        check_size(1, width).map_err(|fault| fault.line(rows[0].line))?;
         let head = Head::new(&rows, width, options);
         let header = match options.header {
             None => head.header(),
@@ -133,7 +133,13 @@ impl<'a> Head<'a> {
                 first().into_iter().flat_map(|first| [Some(first), first.checked_sub(1)]);
             candidates.flatten().find(|&row| is_full(&above[row]) && self.is_header(row))
         };
-        named(true).or_else(by_content).or_else(|| named(false))
+        // Details above the table may look like rows of it.
+        let below_details = || {
+            self.rows
+                .iter()
+                .position(|row| is_full(row) && self.has_names(row) && self.names_target(row))
+        };
+        named(true).or_else(below_details).or_else(by_content).or_else(|| named(false))
     }
 
     /// Whether `row` has numbers where the table does.
@@ -152,12 +158,7 @@ impl<'a> Head<'a> {
     }
 
     fn names_target(&self, row: &Record) -> bool {
-        let Column::Name(name) = &self.options.target else { return false };
-        let name = loose(name);
-        !is_number(name.as_bytes())
-            && row
-                .fields()
-                .any(|field| !is_number(field) && loose(&String::from_utf8_lossy(field)) == name)
+        matches!(&self.options.target, Column::Name(name) if row.has(name))
     }
 
     fn is_header(&self, position: usize) -> bool {

@@ -15,8 +15,12 @@ mod identifier;
 mod layout;
 mod number;
 mod options;
+mod original;
 mod record;
 mod tally;
+#[cfg(test)]
+mod tests;
+mod write;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -27,6 +31,8 @@ use sim_core::{Dataset, Feature};
 pub use description::{Class, ColumnReading, Description, Format, Role};
 pub use error::TableError;
 pub use options::{Column, Decimal, Label, List, Options};
+pub use original::Original;
+pub use write::{Output, OutputFormat};
 
 use classes::Classes;
 use column::Columns;

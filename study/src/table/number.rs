@@ -133,7 +133,14 @@ fn local(text: &[u8]) -> Option<(f64, Spelling)> {
     Some((sign * fast_float2::parse::<f64, _>(&plain).ok()?, spelling))
 }
 
-/// The shortest text that reads back as `value`.
+/// Appends the shortest text that reads back as `value`.
+pub(super) fn write(value: f64, text: &mut String) {
+    let mut buffer = zmij::Buffer::new();
+    let shortest = buffer.format(value);
+    text.push_str(shortest.strip_suffix(".0").unwrap_or(shortest));
+}
+
+/// The name of a level or a label that is a number. Digests depend on it.
 pub(super) fn text(value: f64) -> String {
     match value == 0.0 || (1e-5..1e16).contains(&value.abs()) {
         true => format!("{value}"),

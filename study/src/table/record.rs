@@ -2,7 +2,12 @@
 
 use std::ops::Range;
 
+use super::cell::loose;
 use super::error::Fault;
+use super::number;
+
+/// The most rows that are looked at to tell a file's layout.
+pub(super) const FIRST_ROWS: usize = 200;
 
 /// The fields of one row, trimmed and without their quotes, in the file's encoding.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +44,13 @@ impl Record {
         self.spans.iter().map(|span| &self.bytes[span.clone()])
     }
 
+    /// Whether a field is the word `name`, in any letter case.
+    pub fn has(&self, name: &str) -> bool {
+        let name = loose(name);
+        let mut words = self.fields().filter(|field| number::parse(field, None).is_none());
+        words.any(|word| loose(&String::from_utf8_lossy(word)) == name)
+    }
+
     /// The number of fields that are not empty.
     pub fn filled(&self) -> usize {
         self.spans.iter().filter(|span| !span.is_empty()).count()
@@ -56,9 +68,15 @@ pub(super) trait Records {
     fn read(&mut self, record: &mut Record) -> Result<bool, Fault>;
 }
 
-/// How many of a file's first rows are enough to tell its layout, when they hold `bytes`.
+impl Records for std::slice::Iter<'_, Record> {
+    fn read(&mut self, record: &mut Record) -> Result<bool, Fault> {
+        Ok(self.next().map(|next| record.clone_from(next)).is_some())
+    }
+}
+
+/// Whether a file's first `rows`, which hold `bytes`, are enough to tell its layout.
 pub(super) fn is_enough(rows: usize, bytes: usize) -> bool {
-    rows >= 200 || (rows >= 8 && bytes >= 1 << 15)
+    rows >= FIRST_ROWS || (rows >= 8 && bytes >= 1 << 15)
 }
 
 /// The commonest of `counts`, the larger of a tie, and how often it occurs.

@@ -26,6 +26,21 @@ pub fn open(text: &Text, separator: u8) -> Result<Delimited, Fault> {
     })
 }
 
+impl Delimited {
+    /// Goes on with a row that started on `first_line`; false if nothing can close its field.
+    fn append_up_to_a_quote(&mut self, first_line: usize) -> Result<bool, Fault> {
+        while self.lines.number - first_line < MAX_LINES {
+            self.line.push(b'\n');
+            let start = self.line.len();
+            let is_read = self.lines.append_to(&mut self.line)?;
+            if !is_read || self.line[start..].contains(&b'"') {
+                return Ok(is_read);
+            }
+        }
+        Ok(false)
+    }
+}
+
 impl Records for Delimited {
     fn read(&mut self, record: &mut Record) -> Result<bool, Fault> {
         loop {
@@ -36,15 +51,8 @@ impl Records for Delimited {
             record.line = self.lines.number;
             while let Err(quote) = self.dialect.split(&self.line, record) {
                 let (column, message) = match quote {
-                    BadQuote::Open(column) => {
-                        self.line.push(b'\n');
-                        if self.lines.number - record.line < MAX_LINES
-                            && self.lines.append_to(&mut self.line)?
-                        {
-                            continue;
-                        }
-                        (column, "a quote opens here and is never closed")
-                    }
+                    BadQuote::Open(_) if self.append_up_to_a_quote(record.line)? => continue,
+                    BadQuote::Open(column) => (column, "a quote opens here and is never closed"),
                     BadQuote::Early(column) => (
                         column,
                         "this field goes on after its closing quote; a quote inside quotes is written twice",

@@ -1,24 +1,48 @@
 //! Tells a file's format from its content, and reads it into a grid.
 
+mod arff;
 mod delimited;
+mod parquet;
 mod split;
 mod text;
+mod workbook;
 
+use std::io::Read;
 use std::path::Path;
 
 use super::error::Fault;
 use super::grid::{Builder, Grid};
 use super::layout::Layout;
 use super::record::{Record, Records};
-use super::{Format, Options};
+use super::{Decimal, Format, Options};
 use text::Text;
 
-pub(super) fn read(path: &Path, options: &Options, _verbatim: bool) -> Result<Grid, Fault> {
-    let text = Text::new(path, options)?;
-    let separator = delimited::separator(&text, options)?;
-    let open = || delimited::open(&text, separator);
+/// With `verbatim`, the grid also holds each cell as it was written.
+pub(super) fn read(path: &Path, options: &Options, verbatim: bool) -> Result<Grid, Fault> {
+    let mut magic = Vec::new();
+    text::bytes(path)?.take(5).read_to_end(&mut magic)?;
+    match magic[..] {
+        // A header may start with `PAR1` too, but then no Thrift field follows.
+        [b'P', b'A', b'R', b'1', 0x15] => parquet::read(path, options, verbatim),
+        [b'P', b'K', 3, 4, _] => {
+            let sheet = workbook::read(path, options)?;
+            let layout = Layout::find(&mut sheet.rows.iter(), options)?;
+            fill(Format::Sheet(sheet.name), layout, || Ok(sheet.rows.iter()), options, verbatim)
+        }
+        _ => read_text(&Text::new(path, options)?, options, verbatim),
+    }
+}
+
+fn read_text(text: &Text, options: &Options, verbatim: bool) -> Result<Grid, Fault> {
+    if arff::is_arff(text)? {
+        let layout = arff::open(text)?.layout();
+        let options = Options { decimal: Some(Decimal::Point), ..options.clone() };
+        return fill(Format::Arff, layout, || arff::open(text), &options, verbatim);
+    }
+    let separator = delimited::separator(text, options)?;
+    let open = || delimited::open(text, separator);
     let layout = Layout::find(&mut open()?, options)?;
-    fill(Format::Delimited(separator.into()), layout, open, options)
+    fill(Format::Delimited(separator.into()), layout, open, options, verbatim)
 }
 
 /// Reads the rows below the header; twice, if the first time shows that it has marks between
@@ -28,8 +52,9 @@ fn fill<R: Records>(
     layout: Layout,
     open: impl Fn() -> Result<R, Fault>,
     options: &Options,
+    verbatim: bool,
 ) -> Result<Grid, Fault> {
-    let mut builder = Builder::new(format, layout.headings, options);
+    let mut builder = Builder::new(format, layout.headings, options, verbatim);
     builder.warnings.extend(layout.warning);
     loop {
         let (mut records, mut record) = (open()?, Record::default());

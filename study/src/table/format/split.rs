@@ -37,6 +37,7 @@ impl Dialect {
             rest = self.skip_padding(rest);
             rest = match rest.first() {
                 None if self.separator == b' ' => return Ok(()),
+                Some(b'%') if self.separator == b' ' && self.is_arff => return Ok(()),
                 Some(&quote) if quote == b'"' || (quote == b'\'' && self.is_arff) => {
                     self.quoted(quote, &rest[1..], record)?
                 }
@@ -108,32 +109,41 @@ impl Dialect {
     fn quoted<'a>(
         self,
         quote: u8,
-        mut text: &'a [u8],
+        text: &'a [u8],
         record: &mut Record,
     ) -> Result<&'a [u8], BadQuote> {
         let start = record.bytes.len();
-        let after = loop {
-            let (byte, rest) = match text {
-                [] => return Err(BadQuote::Open(record.len())),
-                [b'\\', b'n', rest @ ..] if self.is_arff => (b'\n', rest),
-                [b'\\', b't', rest @ ..] if self.is_arff => (b'\t', rest),
-                [b'\\', byte, rest @ ..] if self.is_arff => (*byte, rest),
-                [first, second, rest @ ..] if [*first, *second] == [quote; 2] => (quote, rest),
-                [byte, rest @ ..] if *byte == quote => match self.after_quote(rest) {
-                    Some(after) => break after,
-                    None => return Err(BadQuote::Early(record.len())),
-                },
-                // R's `write.table` escapes a quote in this way.
-                [b'\\', b'"', rest @ ..] if self.separator == b' ' => (b'"', rest),
-                [byte, rest @ ..] => (*byte, rest),
-            };
-            record.bytes.push(byte);
-            text = rest;
-        };
+        let rest =
+            self.unquote(quote, text, &mut record.bytes).ok_or(BadQuote::Open(record.len()))?;
+        let rest = self.after_quote(rest).ok_or(BadQuote::Early(record.len()))?;
         let field = &record.bytes[start..];
         let start = start + field.len() - field.trim_ascii_start().len();
         record.spans.push(start..start + field.trim_ascii().len());
-        Ok(after)
+        Ok(rest)
+    }
+
+    /// Appends `text` up to its closing `quote` to `field`, and gives what follows the quote.
+    pub fn unquote<'a>(
+        self,
+        quote: u8,
+        mut text: &'a [u8],
+        field: &mut Vec<u8>,
+    ) -> Option<&'a [u8]> {
+        loop {
+            let (byte, rest) = match text {
+                [] => return None,
+                [b'\\', b'n', rest @ ..] if self.is_arff => (b'\n', rest),
+                [b'\\', b't', rest @ ..] if self.is_arff => (b'\t', rest),
+                [b'\\', byte, rest @ ..] if self.is_arff => (*byte, rest),
+                // R's `write.table` escapes a quote in this way.
+                [b'\\', b'"', rest @ ..] if self.separator == b' ' => (b'"', rest),
+                [first, second, rest @ ..] if [*first, *second] == [quote; 2] => (quote, rest),
+                [byte, rest @ ..] if *byte == quote => return Some(rest),
+                [byte, rest @ ..] => (*byte, rest),
+            };
+            field.push(byte);
+            text = rest;
+        }
     }
 
     /// `text` from the end of the field, if nothing but padding comes first.

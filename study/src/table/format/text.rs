@@ -44,7 +44,15 @@ impl<'a> Text<'a> {
                 Fault::new(message).key("encoding")
             })
         };
-        Ok(Self { path, encoding: options.encoding.as_ref().map(named).transpose()? })
+        let text = Self { path, encoding: options.encoding.as_ref().map(named).transpose()? };
+        let mut start = Vec::new();
+        text.lines()?.source.take(1024).read_to_end(&mut start)?;
+        if start.iter().filter(|&&byte| byte < b'\t').count() > 1 + start.len() / 100 {
+            return Err(Fault::new(
+                "this is not text, xlsx or Parquet; save the table as one of them, or set `encoding` if it is UTF-16 without a byte-order mark",
+            ));
+        }
+        Ok(text)
     }
 
     pub fn lines(&self) -> Result<Lines, Fault> {

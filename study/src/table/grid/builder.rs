@@ -4,10 +4,11 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use foldhash::{HashMap, HashSet};
 use sim_core::generate::{MAX_FEATURES, MAX_ROWS, MAX_VALUES};
 
-use super::{Grid, Header};
+use super::marks::Marks;
+use super::{Grid, Header, Verbatim};
 use crate::table::cell::{Cell, Words, is_missing, normal};
 use crate::table::error::{Fault, counted, quoted};
-use crate::table::number::{self, Spelling};
+use crate::table::number;
 use crate::table::record::Record;
 use crate::table::{Decimal, Format, Options};
 
@@ -21,23 +22,16 @@ pub struct Heading {
     pub is_nominal: bool,
 }
 
-/// What a column's numbers say about its decimal mark. Both arrays are by [`Decimal`].
-#[derive(Clone, Default)]
-struct Marks {
-    shown: [bool; 2],
-    /// The row of the first open spelling.
-    open: [Option<usize>; 2],
-}
-
 pub struct Builder {
     format: Format,
     headings: Vec<Heading>,
     /// Each column's decimal mark, where it is settled.
-    decimals: Vec<Option<Decimal>>,
+    pub decimals: Vec<Option<Decimal>>,
     marks: Vec<Marks>,
     /// Words stay bytes until the end, when all of them tell the encoding.
     words: HashMap<Box<[u8]>, Cell>,
     text_bytes: usize,
+    verbatim: Option<Verbatim>,
     pub cells: Vec<Cell>,
     pub lines: Vec<usize>,
     pub warnings: Vec<String>,
@@ -59,7 +53,7 @@ pub fn check_size(rows: usize, columns: usize) -> Result<(), Fault> {
 }
 
 impl Builder {
-    pub fn new(format: Format, headings: Vec<Heading>, options: &Options) -> Self {
+    pub fn new(format: Format, headings: Vec<Heading>, options: &Options, verbatim: bool) -> Self {
         let width = headings.len();
         Self {
             format,
@@ -68,6 +62,7 @@ impl Builder {
             marks: vec![Marks::default(); width],
             words: HashMap::default(),
             text_bytes: 0,
+            verbatim: verbatim.then(Verbatim::default),
             cells: Vec::new(),
             lines: Vec::new(),
             warnings: Vec::new(),
@@ -95,6 +90,12 @@ impl Builder {
             let cell = self.cell(record.field(column), row, column);
             self.cells.push(cell);
         }
+        if let Some(Verbatim { bytes, ends }) = &mut self.verbatim {
+            for column in 0..width {
+                bytes.extend_from_slice(record.field(column));
+                ends.push(bytes.len());
+            }
+        }
         self.check_text().map_err(|fault| fault.line(record.line))
     }
 
@@ -110,11 +111,7 @@ impl Builder {
         let Some((value, spelling)) = number::parse(field, self.decimals[column]) else {
             return self.word(field);
         };
-        match spelling {
-            Spelling::Plain => {}
-            Spelling::Shows(mark) => self.marks[column].shown[mark as usize] = true,
-            Spelling::Open(mark) => _ = self.marks[column].open[mark as usize].get_or_insert(row),
-        }
+        self.marks[column].add(spelling, row);
         Cell::number(value)
     }
 
@@ -122,7 +119,10 @@ impl Builder {
         if let Some(&cell) = self.words.get(field) {
             return cell;
         }
-        let cell = if is_missing(field) { Cell::MISSING } else { Cell::word(self.words.len()) };
+        if is_missing(field) {
+            return Cell::MISSING;
+        }
+        let cell = Cell::word(self.words.len());
         self.text_bytes += field.len();
         self.words.insert(field.into(), cell);
         cell
@@ -131,44 +131,25 @@ impl Builder {
     /// Settles each column's decimal mark. If that changes a value, it empties the builder and
     /// returns true: the rows must be pushed again.
     pub fn must_start_again(&mut self) -> bool {
-        let in_file = self.shown_in_file();
+        let in_file = Marks::shown_in(&self.marks);
         let mut again = false;
-        for column in 0..self.headings.len() {
-            if self.decimals[column].is_none() {
-                self.decimals[column] = self.settle(&self.marks[column], in_file);
-                let open = |mark: Decimal| self.marks[column].open[mark.other() as usize];
-                again |= self.decimals[column].and_then(open).is_some();
-            }
+        for (decimal, marks) in
+            self.decimals.iter_mut().zip(&self.marks).filter(|it| it.0.is_none())
+        {
+            *decimal = marks.settle(in_file, &self.format);
+            again |= decimal.is_some_and(|decimal| marks.first_open(decimal.other()).is_some());
         }
         if again {
             self.cells.clear();
             self.lines.clear();
+            self.verbatim.iter_mut().for_each(|it| *it = Verbatim::default());
         }
         again
     }
 
-    fn shown_in_file(&self) -> [bool; 2] {
-        [0, 1].map(|mark| self.marks.iter().any(|column| column.shown[mark]))
-    }
-
-    /// A column's own numbers count first, then those of the others, then the separator's custom.
-    fn settle(&self, marks: &Marks, in_file: [bool; 2]) -> Option<Decimal> {
-        let has_open_comma = marks.open[Decimal::Comma as usize].is_some();
-        let Format::Delimited(separator) = self.format else {
-            // Here a point is the format's own mark, and says nothing of a comma typed as text.
-            return (!has_open_comma).then_some(Decimal::Point);
-        };
-        match if marks.shown == [false; 2] { in_file } else { marks.shown } {
-            [true, false] => Some(Decimal::Point),
-            [false, true] => Some(Decimal::Comma),
-            _ => (separator != ';' && !has_open_comma && marks.shown != [true; 2])
-                .then_some(Decimal::Point),
-        }
-    }
-
     fn doubt(&self, column: usize) -> Option<Fault> {
         let marks = [Decimal::Comma, Decimal::Point].into_iter();
-        let open = |mark: Decimal| Some((mark, self.marks[column].open[mark as usize]?));
+        let open = |mark: Decimal| Some((mark, self.marks[column].first_open(mark)?));
         let (mark, row) = marks.filter(|_| self.decimals[column].is_none()).find_map(open)?;
         let value = self.cells[row * self.headings.len() + column].value();
         let written = format!("{value:.3}").replace('.', &char::from(mark.byte()).to_string());
@@ -205,13 +186,16 @@ impl Builder {
             }
             Header {
                 name,
-                is_named: !given.is_empty(),
+                given,
+                decimal: self.decimals[column],
                 is_nominal: heading.is_nominal,
                 doubt: self.doubt(column),
             }
         };
         let columns = self.headings.iter().enumerate().map(header).collect();
-        for cell in &mut self.cells {
+        let is_settled =
+            missing.is_empty() && (0..raw.len()).all(|it| decoded[it] == Cell::word(it));
+        for cell in self.cells.iter_mut().take_while(|_| !is_settled) {
             if let Some(position) = cell.position() {
                 *cell = decoded[position];
             }
@@ -220,7 +204,8 @@ impl Builder {
             }
         }
         let Self { format, cells, lines, warnings, .. } = self;
-        Ok(Grid { format, has_header, columns, cells, lines, words, warnings })
+        let verbatim = self.verbatim.unwrap_or_default();
+        Ok(Grid { format, has_header, columns, cells, lines, words, warnings, verbatim, encoding })
     }
 }
 

@@ -1,7 +1,11 @@
 //! A file's cells, before any column has a role.
 
 mod builder;
+mod marks;
 
+use std::borrow::Cow;
+
+use encoding_rs::Encoding;
 use foldhash::HashMap;
 use sim_core::method::nearest;
 
@@ -9,7 +13,7 @@ pub(super) use builder::{Builder, Heading, check_size};
 
 use super::cell::{Cell, Words, loose, normal};
 use super::error::{Fault, counted, listed, quoted};
-use super::{Column, Format};
+use super::{Column, Decimal, Format};
 
 pub(super) struct Grid {
     pub format: Format,
@@ -21,21 +25,50 @@ pub(super) struct Grid {
     pub lines: Vec<usize>,
     pub words: Words,
     pub warnings: Vec<String>,
+    /// Empty unless it was asked for.
+    pub verbatim: Verbatim,
+    pub encoding: &'static Encoding,
+}
+
+/// Every cell as it was written, row-major.
+#[derive(Default)]
+pub(super) struct Verbatim {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
 }
 
 /// What a file says about one column.
 pub(super) struct Header {
     /// Not empty, and like no other column's.
     pub name: String,
-    /// False if `name` was made up.
-    pub is_named: bool,
+    /// The name in the file, which may be empty or repeated.
+    pub given: String,
+    /// The decimal mark of its numbers, where it is known.
+    pub decimal: Option<Decimal>,
     /// Whether the file declares it categorical.
     pub is_nominal: bool,
     /// Why its numbers cannot be trusted, which matters only if it is used.
     pub doubt: Option<Fault>,
 }
 
+impl Header {
+    pub fn is_named(&self) -> bool {
+        !self.given.is_empty()
+    }
+}
+
 impl Grid {
+    pub fn verbatim(&self, row: usize, column: usize) -> Cow<'_, str> {
+        let (Verbatim { bytes, ends }, cell) = (&self.verbatim, row * self.columns.len() + column);
+        let start = cell.checked_sub(1).map_or(0, |before| ends[before]);
+        self.encoding.decode_without_bom_handling(&bytes[start..ends[cell]]).0
+    }
+
+    /// Whether `column` is among the first columns, which the header leaves unnamed.
+    pub fn is_row_names(&self, column: usize) -> bool {
+        self.has_header && !self.columns[..=column].iter().rev().any(Header::is_named)
+    }
+
     pub fn cell(&self, row: usize, column: usize) -> Cell {
         self.cells[row * self.columns.len() + column]
     }

@@ -1,0 +1,77 @@
+//! CSV and TSV, in UTF-8.
+
+use std::io::{self, Write};
+
+use super::{Rows, Value};
+use crate::table::{Decimal, number};
+
+pub fn write(rows: &dyn Rows, separator: u8, out: &mut dyn Write) -> io::Result<()> {
+    let (mut line, mut number) = (Vec::new(), String::new());
+    let mut end_line = |line: &mut Vec<u8>| {
+        line.pop();
+        line.push(b'\n');
+        out.write_all(line).map(|()| line.clear())
+    };
+    if let Some(names) = rows.header() {
+        names.iter().for_each(|name| push_text(&mut line, name, separator));
+        end_line(&mut line)?;
+    }
+    // Beside commas as separators, only a decimal point is understood everywhere.
+    let keeps_spelling = |column: usize| {
+        let decimal = rows.source().columns.get(column).and_then(|header| header.decimal);
+        (separator != b',' || decimal != Some(Decimal::Comma), decimal)
+    };
+    let spellings: Vec<_> = (0..rows.width()).map(keeps_spelling).collect();
+    for row in 0..rows.count() {
+        for (column, &(is_kept, decimal)) in spellings.iter().enumerate() {
+            match rows.value(row, column) {
+                Value::Number(_, Some(text)) if is_kept => push(&mut line, &text, separator),
+                Value::Number(value, _) => {
+                    number.clear();
+                    number::write(value, &mut number);
+                    if is_kept && decimal == Some(Decimal::Comma) {
+                        number = number.replace('.', ",");
+                    }
+                    push(&mut line, &number, separator);
+                }
+                Value::Missing(text) | Value::Text(text) => push_text(&mut line, &text, separator),
+            }
+        }
+        end_line(&mut line)?;
+    }
+    Ok(())
+}
+
+/// Whether a spreadsheet would run `text`. A sign alone is a common label, and harmless.
+fn is_formula(text: &str) -> bool {
+    let is_number = || number::parse(text.as_bytes(), None).is_some();
+    text.len() > 1 && text.starts_with(['=', '@', '+', '-']) && !is_number()
+}
+
+/// `text` without the apostrophe that keeps a spreadsheet from running it.
+pub fn unguard(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(text)
+}
+
+fn push_text(line: &mut Vec<u8>, text: &str, separator: u8) {
+    match is_formula(text) {
+        true => push(line, &format!("'{text}"), separator),
+        false => push(line, text, separator),
+    }
+}
+
+fn push(line: &mut Vec<u8>, text: &str, separator: u8) {
+    // A spreadsheet may split at another separator than ours, and find a formula behind it.
+    let needs_quotes =
+        |byte| byte == separator || matches!(byte, b'"' | b'\'' | b'\n' | b'\r' | b';' | b'\t');
+    if text.bytes().any(needs_quotes)
+        || (text.contains(',') && number::parse(text.as_bytes(), None).is_none())
+    {
+        line.push(b'"');
+        line.extend(text.replace('"', "\"\"").bytes());
+        line.push(b'"');
+    } else {
+        line.extend_from_slice(text.as_bytes());
+    }
+    line.push(separator);
+}
