@@ -6,11 +6,13 @@ pub mod output;
 mod analyse;
 mod commands;
 mod examples;
+mod method_argument;
 mod outline;
 mod progress;
 mod recompute;
 mod reference;
 mod running;
+mod table_arguments;
 mod words;
 
 use std::process::ExitCode;

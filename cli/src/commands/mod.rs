@@ -8,7 +8,9 @@ mod methods;
 mod plan;
 mod replay;
 mod report;
+mod resample;
 mod run;
+mod select;
 mod status;
 mod summary;
 mod verify;
@@ -31,6 +33,8 @@ pub enum Command {
     Verify(verify::Arguments),
     Replay(replay::Arguments),
     Merge(merge::Arguments),
+    Resample(resample::Arguments),
+    Select(select::Arguments),
 }
 
 impl Command {
@@ -48,6 +52,8 @@ impl Command {
             Self::Verify(arguments) => arguments.run(),
             Self::Replay(arguments) => arguments.run(),
             Self::Merge(arguments) => arguments.run(),
+            Self::Resample(arguments) => arguments.run(),
+            Self::Select(arguments) => arguments.run(),
         }
     }
 }

@@ -1,3 +1,4 @@
 //! The commands, as users run them.
 
 mod analysis;
+mod tables;

@@ -13,7 +13,7 @@ use super::error::At;
 pub(super) const DRAFT_PREFIX: &str = ".skewlab-draft-";
 
 /// A hidden file beside its destination. Dropping it removes it.
-pub(crate) struct Draft {
+pub struct Draft {
     out: BufWriter<File>,
     path: TempPath,
 }

@@ -40,7 +40,7 @@ use study::snapshot::SnapshotError;
 use study::{Id, Snapshot, Study};
 
 pub use digest::{Digest, fingerprints};
-pub(crate) use draft::Draft;
+pub use draft::Draft;
 pub(crate) use error::At;
 pub use error::StoreError;
 pub use export::Format;

@@ -57,9 +57,12 @@ impl Columns {
                 if !is_wanted {
                     values.check_named()?;
                 }
+                // A word in a row that is left out, such as a row of units, does not make it text.
+                let words = if values.tally.words == 0 { 0 } else { in_file[column].words };
+                let tally = Tally { words, ..in_file[column] };
                 let verdict = match is_wanted {
                     true => Verdict::Feature,
-                    false => identifier::judge(grid, all, column, in_file[column]),
+                    false => identifier::judge(grid, all, column, tally),
                 };
                 let is_declared = categorical[column] != Mention::Not;
                 let is_left_out = matches!(verdict, Verdict::Identifier(_));

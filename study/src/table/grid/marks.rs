@@ -6,6 +6,7 @@ use crate::table::{Decimal, Format};
 /// What one column's numbers show. Both arrays are by [`Decimal`].
 #[derive(Clone, Default)]
 pub struct Marks {
+    has_plain: bool,
     shown: [bool; 2],
     first_open: [Option<usize>; 2],
 }
@@ -14,7 +15,7 @@ impl Marks {
     #[inline]
     pub fn add(&mut self, spelling: Spelling, row: usize) {
         match spelling {
-            Spelling::Plain => {}
+            Spelling::Plain => self.has_plain = true,
             Spelling::Shows(mark) => self.shown[mark as usize] = true,
             Spelling::Open(mark) => _ = self.first_open[mark as usize].get_or_insert(row),
         }
@@ -31,19 +32,23 @@ impl Marks {
 
     /// A column's own numbers count first, then those of the others, then the separator's custom.
     pub fn settle(&self, in_file: [bool; 2], format: &Format) -> Option<Decimal> {
+        let mut shown = if self.shown == [false; 2] { in_file } else { self.shown };
         let has_open_comma = self.first_open(Decimal::Comma).is_some();
-        let shown = match format {
-            Format::Delimited(_) if self.shown == [false; 2] => in_file,
-            Format::Delimited(_) => self.shown,
+        if has_open_comma && !matches!(format, Format::Delimited(_)) {
             // Here a point is the format's own mark, and says nothing about numbers typed as text.
-            _ => [false, self.shown[Decimal::Comma as usize]],
+            shown[Decimal::Point as usize] = false;
+        }
+        let point_is_usual = match format {
+            Format::Delimited(',') => true,
+            Format::Delimited(';') => false,
+            // Beside `800`, and with no `0.5` anywhere, `1.234` may well be whole too.
+            _ => !self.has_plain,
         };
-        let is_usual =
-            *format != Format::Delimited(';') && !has_open_comma && self.shown != [true; 2];
         match shown {
             [true, false] => Some(Decimal::Point),
             [false, true] => Some(Decimal::Comma),
-            _ => is_usual.then_some(Decimal::Point),
+            [true, true] if *format != Format::Delimited(',') || self.shown == [true; 2] => None,
+            _ => (point_is_usual && !has_open_comma).then_some(Decimal::Point),
         }
     }
 }

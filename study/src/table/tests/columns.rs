@@ -97,6 +97,7 @@ fn numbers_never_silently_become_categories() {
         assert!(super::refusal(content, json!({})).contains("a number with a unit"));
     }
     assert_eq!(names(&load_with(stray("none"), json!({ "drop": "a" })).unwrap()), ["x"]);
+    assert_eq!(names(&load(stray("7").replacen('\n', "\nkg,-,\n", 1))), ["a", "x"]);
     assert!(column(&load_with(stray("-999"), json!({ "missing": -999 })).unwrap(), 0)[9].is_nan());
 }
 

@@ -85,6 +85,12 @@ fn a_sheet_gives_the_table_of_the_csv_wherever_it_lies() {
         assert_eq!(load(&content).digest, load(CLEAN).digest);
         assert_eq!(load_with(content, json!({ "target": 4 })).unwrap().digest, load(CLEAN).digest);
     }
+    let as_text =
+        |sheet: &mut Worksheet| _ = sheet.write_row_matrix(1, 0, [["0,5", "3.000"], ["1", "800"]]);
+    assert_eq!(
+        column(&load(workbook(&[("a,b,y\n,,0\n,,1", (0, 0))], as_text)), 1),
+        [3000.0, 800.0]
+    );
     let sparse = workbook(&[("y,a,b,c\n0,1.234\n1,2\n1,3,4,5", (0, 0))], |_| ());
     assert_eq!(
         column(&load_with(sparse, json!({ "decimal": "," })).unwrap(), 0),

@@ -51,6 +51,7 @@ fn the_usual_ways_of_saving_give_one_table() {
         european.replace("1200", "1.200").replace("45000", "45.000"),
         european.replace("1200", "1\u{a0}200").replace("45000", "45 000"),
         format!("sep=;\n{european}"),
+        CLEAN.replacen('\n', "\ncm,$,,\n", 1),
         european,
         filled.replace(',', "   "),
         filled.replace(',', " ").replace('.', ","),
@@ -140,6 +141,7 @@ fn a_mark_that_may_set_off_thousands_is_never_guessed() {
     assert_refused(open.replace(',', "."), json!({}), "3:1 `1.234` may be 1.234 or 1234");
     assert_eq!(column(&load_with(open, json!({ "decimal": "," })).unwrap(), 0), [7.0, 1.234]);
     assert_eq!(column(&load_with(open, json!({ "decimal": "." })).unwrap(), 0), [7.0, 1234.0]);
+    assert_refused("a\ty\n800\t0\n3.000\t1\n", json!({}), "3:1 `3.000` may be 3 or 3000");
     assert_eq!(column(&load("a,y\n7,0\n1.234,1\n"), 0), [7.0, 1.234]);
     assert_eq!(column(&load("a;b;y\n7;0,5;0\n-1.234;1;1\n"), 0), [7.0, -1234.0]);
 }

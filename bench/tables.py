@@ -1,0 +1,124 @@
+"""Loading a data file, beside pandas and SciPy, on one core.
+
+Build first: cargo build --release --example load_table
+Usage: python bench/tables.py [FOLDER] [CASE...]. Files already in FOLDER are used again.
+
+skewlab's time includes checking every column and hashing the table. The peer's is that of reading
+the file and making one matrix of it. Neither includes starting the program.
+"""
+
+from common import BINARY, clock, print_table  # isort: skip
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow
+from scipy.io import arff
+
+LOADER = BINARY.parent / "examples" / "load_table"
+
+# File name: rows, columns and decimals; no decimals stands for genotypes of 0, 1 and 2.
+CASES = {
+    "small.csv": (1_000, 30, 4),
+    "long.csv": (100_000, 50, 4),
+    "digits.csv": (100_000, 50, 17),
+    "text.csv": (100_000, 50, 4),
+    "german.csv": (100_000, 50, 4),
+    "spaces.txt": (100_000, 50, 4),
+    "long.csv.gz": (100_000, 50, 4),
+    "genotypes.csv": (204, 7_500, 0),
+    "wide.csv": (100, 50_000, 4),
+    "long.arff": (10_000, 50, 4),
+    "long.xlsx": (5_000, 50, 4),
+    "long.parquet": (100_000, 50, 4),
+    "wide.parquet": (204, 7_500, 4),
+    "million.csv": (1_000_000, 50, 4),
+}
+DIALECTS: dict[str, dict[str, str]] = {
+    "german.csv": {"sep": ";", "decimal": ","},
+    "spaces.txt": {"sep": " "},
+}
+
+
+def make(path: Path) -> None:
+    rows, columns, decimals = CASES[path.name]
+    random = np.random.default_rng(1)
+    size = (rows, columns)
+    x = random.normal(size=size).round(decimals) if decimals else random.integers(0, 3, size)
+    frame = pd.DataFrame(x, columns=[f"x{column}" for column in range(columns)])
+    if path.name == "text.csv":
+        for name in frame.columns[::2]:
+            frame[name] = random.choice(["single", "married", "divorced", "unknown"], rows)
+    frame = frame.assign(y=(random.random(rows) < 0.1).astype(int))
+    if path.suffix == ".parquet":
+        frame.to_parquet(path)
+    elif path.suffix == ".xlsx":
+        frame.to_excel(path, index=False)
+    elif path.suffix == ".arff":
+        header = "".join(f"@attribute {name} real\n" for name in frame.columns)
+        path.write_text(f"@relation r\n{header}@data\n{frame.to_csv(index=False, header=False)}")
+    else:
+        frame.to_csv(path, index=False, **DIALECTS.get(path.name, {}))
+
+
+def peers(path: Path) -> dict[str, Callable[[], pd.DataFrame]]:
+    if path.suffix == ".parquet":
+        return {"pandas": lambda: pd.read_parquet(path)}
+    if path.suffix == ".xlsx":
+        return {
+            "pandas": lambda: pd.read_excel(path),
+            "pandas, calamine": lambda: pd.read_excel(path, engine="calamine"),
+        }
+    if path.suffix == ".arff":
+        return {"SciPy": lambda: pd.DataFrame(arff.loadarff(path)[0])}
+    dialect = DIALECTS.get(path.name, {})
+    return {
+        "pandas": lambda: pd.read_csv(path, **dialect),
+        "pandas, pyarrow": lambda: pd.read_csv(path, engine="pyarrow", **dialect),
+    }
+
+
+def peer_seconds(read: Callable[[], pd.DataFrame]) -> float:
+    def load() -> None:
+        frame = read()
+        for name in frame.select_dtypes("str").columns:
+            frame[name] = frame[name].factorize(sort=True)[0]
+        frame.to_numpy(dtype=float)
+
+    return clock(load)[0]
+
+
+def ours(path: Path) -> tuple[float, float]:
+    """Seconds, and the peak memory in MB."""
+    done = subprocess.run([LOADER, path, '{"target": "y"}'], capture_output=True, check=True)
+    found = json.loads(done.stdout)
+    return found["seconds"], found["peak_kib"] * 1024 / 1e6
+
+
+def main(folder: Path, names: list[str]) -> None:
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    pyarrow.set_cpu_count(1)
+    lines: list[list[object]] = []
+    for name in names:
+        path, (rows, columns, _) = folder / name, CASES[name]
+        if not path.exists():
+            make(path)
+        repeats = range(1 if rows * columns > 1e7 else 2)
+        seconds, peak = min(ours(path) for _ in repeats)
+        for peer, read in peers(path).items():
+            theirs = min(peer_seconds(read) for _ in repeats)
+            shape = f"{rows:,} x {columns:,}"
+            lines.append([name, shape, seconds, peak, peer, theirs, theirs / seconds])
+    print_table(["File", "Size", "skewlab (s)", "Peak MB", "Peer", "Peer (s)", "Ratio"], lines)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(sys.argv[1] if len(sys.argv) > 1 else temporary), sys.argv[2:] or list(CASES))

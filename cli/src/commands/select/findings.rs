@@ -1,0 +1,151 @@
+//! What `select` prints.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+use sim_core::evaluate::SplitOutcome;
+use sim_core::metrics::Metrics;
+use study::table::Table;
+
+/// The ranking is printed this far past the chosen features.
+const RUNNERS_UP: usize = 50;
+
+pub struct Findings<'a> {
+    pub table: &'a Table,
+    /// The split whose ranking, curve and features are shown.
+    pub choice: &'a SplitOutcome,
+    /// The splits whose test rows had no part in their choice.
+    pub scored: &'a [SplitOutcome],
+    /// The same splits with every feature; `None` without a model.
+    pub unselected: Option<&'a [SplitOutcome]>,
+}
+
+impl Findings<'_> {
+    fn ranking(&self) -> impl Iterator<Item = &str> {
+        let positions = self.choice.ranking.iter().flat_map(|ranking| ranking.iter());
+        positions.map(|&position| self.choice.features[position].name.as_str())
+    }
+
+    /// For each feature of the ranking, the number of scored splits that chose it.
+    fn times_chosen(&self) -> Vec<usize> {
+        let mut times = std::collections::HashMap::new();
+        for name in self.scored.iter().filter_map(SplitOutcome::selected).flatten() {
+            *times.entry(name).or_insert(0) += 1;
+        }
+        self.ranking().map(|name| times.get(name).copied().unwrap_or(0)).collect()
+    }
+
+    pub fn json(&self) -> Value {
+        let metrics = |splits: &[SplitOutcome]| {
+            Value::from_iter(Metrics::NAMES.into_iter().zip(means(splits)))
+        };
+        let shape = self.table.data.shape();
+        let curve =
+            self.choice.curve.iter().map(|point| json!({ "size": point.size, "f1": point.f1 }));
+        json!({
+            "data": {
+                "digest": self.table.digest, "rows": shape.rows, "positive_rows": shape.positives,
+                "features": shape.features,
+            },
+            "selected": Value::from_iter(self.ranking().take(self.choice.size)),
+            "ranking": Value::from_iter(self.ranking()),
+            "times_chosen": self.times_chosen(),
+            "curve": Value::from_iter(curve),
+            "chosen_on_rows": self.choice.train_rows,
+            "test_rows": Value::from_iter(self.scored.iter().map(|split| split.test_rows)),
+            "scores": metrics(self.scored),
+            "scores_with_all_features": self.unselected.map(metrics),
+        })
+    }
+
+    fn write_ranking(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let SplitOutcome { size, curve, features, .. } = self.choice;
+        let (folds, times) = (self.scored.len(), self.times_chosen());
+        let ranked: Vec<_> = self.ranking().map(printable).collect();
+        let f1_at = |rank: usize| {
+            curve.binary_search_by_key(&rank, |it| it.size).ok().map(|it| curve[it].f1)
+        };
+        let is_shown = |&rank: &usize| rank <= size + RUNNERS_UP || f1_at(rank).is_some();
+        let ranks: Vec<_> = (1..=ranked.len()).filter(is_shown).collect();
+        let width = ranks
+            .iter()
+            .map(|rank| ranked[rank - 1].chars().count())
+            .fold("feature".len(), usize::max);
+        let mut line = |rank: &str, name: &str, chosen: &str, f1: &str, in_folds: &str| {
+            let f1 = if curve.is_empty() { String::new() } else { format!("  {f1:>8}") };
+            let in_folds = if folds > 1 { in_folds } else { "" };
+            writeln!(
+                out,
+                "{}",
+                format!("{rank:>6}  {name:width$}  {chosen:6}{f1}  {in_folds}").trim_end()
+            )
+        };
+        line("rank", "feature", "chosen", "inner F1", "chosen in folds")?;
+        for &rank in &ranks {
+            let f1 = f1_at(rank).map(|f1| format!("{f1:.3}")).unwrap_or_default();
+            let (chosen, in_folds) =
+                (if rank <= *size { "yes" } else { "" }, format!("{}/{folds}", times[rank - 1]));
+            line(&rank.to_string(), &ranked[rank - 1], chosen, &f1, &in_folds)?;
+        }
+        if ranks.len() < features.len() {
+            writeln!(
+                out,
+                "{} more features are not shown; --json lists them all.",
+                features.len() - ranks.len()
+            )?;
+        }
+        if !curve.is_empty() {
+            writeln!(
+                out,
+                "Inner F1 is that of a subset of this size. It chose the size, so it is no estimate."
+            )?;
+        }
+        Ok(())
+    }
+
+    fn write_scores(&self, unselected: &[SplitOutcome], out: &mut fmt::Formatter) -> fmt::Result {
+        match self.scored {
+            [split] => write!(out, "Scores on the {} rows that were held out:", split.test_rows)?,
+            folds => write!(
+                out,
+                "Mean scores over {} folds, each held out from a selection of its own:",
+                folds.len()
+            )?,
+        }
+        write!(out, "\n  {:17}  {:>8}  {:>12}", "metric", "selected", "all features")?;
+        for ((name, selected), all) in
+            Metrics::NAMES.iter().zip(means(self.scored)).zip(means(unselected))
+        {
+            if let (Some(selected), Some(all)) = (selected, all) {
+                write!(out, "\n  {name:17}  {selected:8.3}  {all:12.3}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Findings<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let SplitOutcome { size, features, train_rows, .. } = self.choice;
+        self.write_ranking(out)?;
+        let chosen = Vec::from_iter(self.ranking().take(*size).map(printable)).join(", ");
+        write!(
+            out,
+            "\nChose {size} of {} features on {train_rows} rows: {chosen}",
+            features.len()
+        )?;
+        self.unselected.map_or(Ok(()), |unselected| {
+            write!(out, "\n\n")?;
+            self.write_scores(unselected, out)
+        })
+    }
+}
+
+fn means(splits: &[SplitOutcome]) -> [Option<f64>; Metrics::NAMES.len()] {
+    Metrics::mean(splits.iter().map(|split| &split.metrics)).values()
+}
+
+/// A name that can neither break a line nor steer the terminal.
+fn printable(name: &str) -> String {
+    name.replace(char::is_control, " ")
+}

@@ -1,0 +1,115 @@
+//! `skewlab select`: one selector on a user's table.
+
+mod findings;
+
+use std::sync::Arc;
+
+use clap::Args;
+use serde_json::{Map, Value};
+use sim_core::evaluate::{SplitOutcome, on_split};
+use sim_core::model::Model;
+use sim_core::resample::Resampler;
+use sim_core::select::{Order, Selector};
+use sim_core::{Evaluation, Method, Outcome, Pipeline, Replicate, Source};
+use study::table::Table;
+
+use crate::error::{Error, Result};
+use crate::method_argument;
+use crate::output::{note, print};
+use crate::table_arguments::TableArguments;
+use findings::Findings;
+
+/// Choose features of a table with one selector, and score them on held-out rows
+#[derive(Args)]
+pub struct Arguments {
+    /// The selector, such as `pclfs` or `'top(size=5, ranking=anova)'`
+    #[arg(long, value_parser = method_argument::parse::<dyn Selector>)]
+    method: Method<dyn Selector>,
+    /// The classifier that the features are chosen for
+    #[arg(long, default_value = "logit", value_parser = method_argument::parse::<dyn Model>)]
+    model: Method<dyn Model>,
+    /// The resampler of the training rows
+    #[arg(long, default_value = "none", value_parser = method_argument::parse::<dyn Resampler>)]
+    resampler: Method<dyn Resampler>,
+    /// The share of rows that is held out to score the choice [default: 0.25]
+    #[arg(long, value_name = "SHARE", conflicts_with = "folds")]
+    test: Option<f64>,
+    /// Choose on all rows, and score the method by repeating it inside K folds
+    #[arg(long, value_name = "K")]
+    folds: Option<usize>,
+    /// Print JSON, with the whole ranking and curve
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    table: TableArguments,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result {
+        let (pipeline, evaluation) = (self.pipeline()?, self.evaluation()?);
+        let table = self.table.load(Table::load)?;
+        self.table.describe(&table.description);
+        pipeline.check_against(table.data.shape(), &evaluation).map_err(Error::input)?;
+
+        let mut pipelines = vec![pipeline.clone()];
+        if pipeline.model.predicts() {
+            pipelines.push(Pipeline {
+                selector: Method::named("none").map_err(Error::failure)?,
+                ..pipeline
+            });
+        }
+        let (source, seed) = (Source::Table(Arc::clone(&table.data)), self.table.seed());
+        let mut outcomes =
+            Replicate { source: &source, evaluation: &evaluation, seed }.outcomes(&pipelines);
+        if evaluation.folds.is_some() {
+            // Only its choice is used: its scores are on the rows that it learned from.
+            let rows = (&*table.data, &*table.data);
+            outcomes.extend(on_split(rows, &pipelines[..1], &evaluation, seed.child("all rows")));
+        }
+        let notes: std::collections::BTreeSet<_> =
+            outcomes.iter().flat_map(|it| &it.notes).collect();
+        notes.iter().for_each(|text| note(format!("note: {text}")));
+        let splits: Vec<_> = outcomes.iter().map(splits).collect::<Result<_>>()?;
+        let findings = Findings {
+            table: &table,
+            choice: &splits[if evaluation.folds.is_some() { pipelines.len() } else { 0 }][0],
+            scored: splits[0],
+            unselected: splits[..pipelines.len()].get(1).copied(),
+        };
+        if self.json { print(findings.json()) } else { print(findings) }
+    }
+
+    fn pipeline(&self) -> Result<Pipeline> {
+        let (selector, resampler) = (self.method.clone(), self.resampler.clone());
+        let pipeline = Pipeline { selector, resampler, ..Pipeline::of(self.model.clone()) };
+        if pipeline.selector.order() == Order::Unordered {
+            return Err(Error::input(
+                "`none` selects nothing; `skewlab methods` lists the selectors",
+            ));
+        }
+        if pipeline.is_optimistic() {
+            return Err(Error::input(
+                "with `choose_on=test` no row is held out, so the score would be too good; use it only in a study",
+            ));
+        }
+        pipeline.check().map_err(Error::input)?;
+        Ok(pipeline)
+    }
+
+    fn evaluation(&self) -> Result<Evaluation> {
+        let mut given = Map::from_iter([("scale".to_owned(), self.table.scale().into())]);
+        // As text, so that a share that is not finite is refused like any other.
+        let share = |share: f64| {
+            if share.is_finite() { share.into() } else { Value::from(share.to_string()) }
+        };
+        given.extend(self.test.map(|it| ("test".to_owned(), share(it))));
+        given.extend(self.folds.map(|it| ("folds".to_owned(), it.into())));
+        sim_core::method::parse("select", &given)
+            .and_then(Evaluation::resolve)
+            .map_err(Error::input)
+    }
+}
+
+fn splits(outcome: &Outcome) -> Result<&[SplitOutcome]> {
+    outcome.splits.as_deref().map_err(Error::input)
+}
