@@ -14,7 +14,7 @@ pub(crate) const EXIT_STATUSES: &str =
 /// What a command gives.
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
-/// One variant for each exit status but 0.
+/// An exit status other than 0, and what to say.
 #[derive(Debug)]
 pub enum Error {
     /// Status 1: the work could not be done.
@@ -23,6 +23,8 @@ pub enum Error {
     Input(Report),
     /// Status 3: stopped early, with this message. The same command goes on from there.
     Stopped(String),
+    /// This status, which another process has explained.
+    Reported(u8),
 }
 
 impl Error {
@@ -46,6 +48,7 @@ impl Error {
             Self::Failure(report) => (1, render(&report)),
             Self::Input(report) => (2, render(&report)),
             Self::Stopped(message) => (3, message),
+            Self::Reported(status) => return ExitCode::from(status),
         };
         note(text.trim_end());
         ExitCode::from(status)

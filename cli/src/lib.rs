@@ -12,6 +12,7 @@ mod progress;
 mod recompute;
 mod reference;
 mod running;
+mod supervisor;
 mod table_arguments;
 mod words;
 

@@ -1,6 +1,7 @@
 //! The scheduler, the result store, and the session that joins them to workers.
 
 pub mod scheduler;
+pub mod server;
 pub mod session;
 pub mod store;
 

@@ -28,6 +28,8 @@ pub enum Event {
     Rows(WorkerId, Vec<Row>),
     /// It is gone.
     Left(WorkerId),
+    /// It broke this rule of its transport.
+    Rejected(WorkerId, String),
     /// Its process died by itself, of this cause.
     Crashed(WorkerId, String),
     /// A transport has something to tell the user.
@@ -41,8 +43,10 @@ pub enum Order {
     Lease(Vec<Job>),
     /// The study is complete.
     Complete,
-    /// Its leases are void, for this reason.
-    Dismiss(String),
+    /// It was silent for too long, so its leases are void. It may join again.
+    Expired,
+    /// It broke this rule, so its leases are void.
+    Rejected(String),
 }
 
 /// Shows a session to the user.
@@ -201,7 +205,7 @@ impl<'a> Session<'a> {
 
     fn compute(&mut self) -> Result<(), StoreError> {
         let mut writer = Writer::new(self.store, &self.activity(None))?;
-        let outcome = self.feed(&mut writer);
+        let outcome = self.feed(&mut writer).inspect_err(|_| writer.hurry());
         // The writer's own error is the cause of any other.
         writer.close().and(outcome)
     }
@@ -234,7 +238,7 @@ impl<'a> Session<'a> {
     fn tick(&mut self, pace: &mut Pace, writer: &mut Writer) -> Result<(), StoreError> {
         let now = self.start.elapsed();
         for id in self.scheduler.expire(now) {
-            self.dismiss(id, "it was silent for longer than its lease");
+            self.dismiss(id, "it was silent for longer than its lease", Order::Expired);
         }
         for id in self.workers.keys().copied().collect::<Vec<_>>() {
             self.supply(id);
@@ -261,7 +265,7 @@ impl<'a> Session<'a> {
                             self.workers.entry(id).and_modify(|link| link.info.rows += 1);
                             news.then(|| writer.push(row));
                         }
-                        Err(fault) => self.dismiss(id, &fault.to_string()),
+                        Err(fault) => self.reject(id, fault.to_string()),
                     }
                 }
                 return Some(id);
@@ -270,6 +274,7 @@ impl<'a> Session<'a> {
                 self.scheduler.leave(id);
                 self.workers.remove(&id);
             }
+            Event::Rejected(id, reason) => self.reject(id, reason),
             Event::Crashed(id, cause) => {
                 self.workers.remove(&id);
                 self.observer.notice(&format!("a worker crashed ({cause}) and has started again"));
@@ -287,10 +292,14 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn dismiss(&mut self, id: WorkerId, reason: &str) {
+    fn reject(&mut self, id: WorkerId, reason: String) {
+        self.dismiss(id, &reason.clone(), Order::Rejected(reason));
+    }
+
+    fn dismiss(&mut self, id: WorkerId, reason: &str, order: Order) {
         self.scheduler.leave(id);
         if let Some(Link { info, mut send }) = self.workers.remove(&id) {
-            send(Order::Dismiss(reason.to_owned()));
+            send(order);
             self.observer.notice(&format!("dropped the worker {}: {reason}", info.name));
         }
     }

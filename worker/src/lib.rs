@@ -1,5 +1,9 @@
-//! Runs jobs on a thread pool.
+//! Runs jobs on a thread pool, for this process or for a coordinator.
+
+pub mod remote;
 
 mod pool;
+mod self_test;
 
 pub use pool::{Pool, available_threads, thread_pool};
+pub use self_test::build;

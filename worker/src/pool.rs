@@ -65,6 +65,11 @@ impl Pool {
         Ok(Self { threads: thread_pool(threads)?, shared: Arc::new(shared) })
     }
 
+    /// Whether any job has yet to start.
+    pub fn has_waiting(&self) -> bool {
+        !self.shared.queue().waiting.is_empty()
+    }
+
     /// Queues jobs of its study.
     pub fn submit(&self, jobs: impl IntoIterator<Item = Job>) {
         let mut queue = self.shared.queue();
@@ -116,6 +121,63 @@ impl Shared {
             {
                 (self.finished)(Row::failure(*slot, cause.clone()));
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use serde_json::json;
+    use sim_core::method::Parameters;
+    use sim_core::model::{Fit, Fitted, Model};
+    use sim_core::{Evaluation, Method, Source};
+    use study::{LabelledPipeline, Labels, Scenario};
+
+    use super::*;
+
+    #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+    struct Faulty {}
+
+    impl Parameters for Faulty {
+        const NAME: &str = "faulty";
+        const VERSION: u32 = 1;
+        const SOURCE: &str = "";
+    }
+
+    impl Model for Faulty {
+        fn fit(&self, _: &Fit) -> Result<Box<dyn Fitted>, Failure> {
+            panic!("out of bounds")
+        }
+    }
+
+    #[test]
+    fn a_method_that_panics_fails_its_own_rows_and_the_pool_goes_on() {
+        let data = json!({ "kind": "hypercube", "n": 50, "features": 3, "informative": 2 });
+        let source = Source::Generated(Method::from_value(&data).unwrap());
+        let scenario = Scenario { name: "data".to_owned(), columns: Default::default(), source };
+        let pipelines = [Method::new(Faulty {}), Method::named("logit")].map(|model| {
+            let pipeline = Pipeline::of(model.unwrap());
+            let [reducer, resampler, selector, model] =
+                [pipeline.model.name(); 4].map(String::from);
+            LabelledPipeline { labels: Labels { reducer, resampler, selector, model }, pipeline }
+        });
+        let study = Study::new(
+            1,
+            5,
+            Evaluation::default(),
+            vec![scenario],
+            pipelines.into(),
+            String::new(),
+        );
+        let (study, (finished, rows)) = (Arc::new(study.unwrap()), mpsc::channel());
+        let pool =
+            Pool::new(Arc::clone(&study), 2, move |row| finished.send(row).unwrap()).unwrap();
+        pool.submit((0..5).map(|index| study.grid().job(index)));
+        for row in rows.iter().take(10) {
+            let expected = [Some("faulty panicked: out of bounds"), None][row.slot.pipeline];
+            assert_eq!((row.failed(), row.message.as_deref()), (expected.is_some(), expected));
         }
     }
 }

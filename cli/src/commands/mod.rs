@@ -11,9 +11,11 @@ mod report;
 mod resample;
 mod run;
 mod select;
+mod serve;
 mod status;
 mod summary;
 mod verify;
+mod work;
 
 use clap::Subcommand;
 
@@ -25,6 +27,10 @@ pub enum Command {
     Methods(methods::Arguments),
     Plan(plan::Arguments),
     Run(run::Arguments),
+    Serve(serve::Arguments),
+    Work(work::Arguments),
+    #[command(hide = true)]
+    Compute(crate::supervisor::Child),
     Status(status::Arguments),
     Summary(summary::Arguments),
     Compare(compare::Arguments),
@@ -44,6 +50,9 @@ impl Command {
             Self::Methods(arguments) => arguments.run(),
             Self::Plan(arguments) => arguments.run(),
             Self::Run(arguments) => arguments.run(),
+            Self::Serve(arguments) => arguments.run(),
+            Self::Work(arguments) => arguments.run(),
+            Self::Compute(arguments) => arguments.run(),
             Self::Status(arguments) => arguments.run(),
             Self::Summary(arguments) => arguments.run(),
             Self::Compare(arguments) => arguments.run(),

@@ -1,4 +1,10 @@
 //! The commands, as users run them.
 
+mod admission;
 mod analysis;
+mod determinism;
+mod lab;
+mod results;
+mod resume;
 mod tables;
+mod workers;

@@ -6,7 +6,7 @@
 mod backlog;
 mod blame;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;

@@ -115,3 +115,54 @@ impl Compactor {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use study::row::stored_batch;
+    use study::{Row, Snapshot};
+
+    use super::*;
+    use crate::scheduler::tests::snapshot;
+
+    fn save(store: &Store, writer: &str, index: usize) -> (PathBuf, u64) {
+        let row = Row::failure(store.snapshot.grid().slot(index), "none".to_owned());
+        let mut part = NewPart::new(store).unwrap();
+        part.write(&stored_batch(&store.snapshot, &[row])).unwrap();
+        part.commit(writer).unwrap()
+    }
+
+    fn store(folder: &tempfile::TempDir, snapshot: &Snapshot) -> Store {
+        Store::prepare(folder.path(), snapshot).unwrap().0
+    }
+
+    #[test]
+    fn parts_of_dead_writers_are_joined_and_those_of_live_ones_are_not() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = store(&folder, &snapshot(1, 1, 100));
+        store.announce("live", &Default::default()).unwrap();
+        let (live, _) = save(&store, "live", 0);
+        (1..=MOST + 1).for_each(|index| _ = save(&store, &format!("dead{index}"), index));
+        let mut compactor = Compactor::new(store.clone(), "new".to_owned());
+        compactor.adopt_orphans().unwrap();
+        compactor.compact(&AtomicBool::new(false)).unwrap();
+        assert!(live.exists());
+        assert_eq!(store.part_paths().unwrap().len(), 2);
+        assert_eq!(store.survey().unwrap().ledger.rows_done(), MOST + 2);
+    }
+
+    #[test]
+    fn a_reader_misses_no_row_of_parts_that_are_joined_under_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = store(&folder, &snapshot(1, 1, 100));
+        let mut compactor = Compactor::new(store.clone(), "writer".to_owned());
+        (0..=MOST).for_each(|index| compactor.own(save(&store, "writer", index)));
+        let locator = super::super::keys::Locator::new(&store.snapshot);
+        let mut ledger = crate::Ledger::new(store.snapshot.grid());
+        let visit = |part: &_| {
+            compactor.compact(&AtomicBool::new(false))?;
+            locator.record(part, &mut ledger).map(drop)
+        };
+        store.each_part(&mut Vec::new(), visit).unwrap();
+        assert_eq!((store.part_paths().unwrap().len(), ledger.rows_done()), (1, MOST + 1));
+    }
+}

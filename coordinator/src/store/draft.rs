@@ -1,8 +1,8 @@
 //! Files that appear whole or not at all.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
@@ -26,12 +26,10 @@ impl Draft {
 
     /// A draft with at most the permissions `mode`, from its first moment.
     pub fn with_mode(destination: &Path, mode: u32) -> Result<Self, StoreError> {
-        let mut builder = Builder::new();
-        builder.prefix(DRAFT_PREFIX).permissions(Permissions::from_mode(mode));
-        let (file, path) = (builder.tempfile_in(folder_of(destination)))
-            .map_err(|cause| io::Error::from(cause.kind()))
-            .at("write", destination)?
-            .into_parts();
+        let create =
+            |path: &Path| File::options().write(true).create_new(true).mode(mode).open(path);
+        let made = Builder::new().prefix(DRAFT_PREFIX).make_in(folder_of(destination), create);
+        let (file, path) = made.at("write", destination)?.into_parts();
         Ok(Self { out: BufWriter::with_capacity(1 << 16, file), path })
     }
 

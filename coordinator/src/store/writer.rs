@@ -37,7 +37,7 @@ pub struct Writer {
     deliveries: SyncSender<Delivery>,
     saver: JoinHandle<Result<(), StoreError>>,
     compactor: JoinHandle<()>,
-    closing: Arc<AtomicBool>,
+    hurried: Arc<AtomicBool>,
     note: PathBuf,
 }
 
@@ -48,8 +48,8 @@ impl Writer {
         store.announce(&name, activity)?;
         let (deliveries, delivered) = mpsc::sync_channel(1);
         let (saved, new_parts) = mpsc::channel();
-        let closing = Arc::new(AtomicBool::new(false));
-        let (compactor, stop) = (Compactor::new(store.clone(), name.clone()), Arc::clone(&closing));
+        let hurried = Arc::new(AtomicBool::new(false));
+        let (compactor, stop) = (Compactor::new(store.clone(), name.clone()), Arc::clone(&hurried));
         let (note, store) = (store.note_path(&name), store.clone());
         Ok(Self {
             rows: Vec::new(),
@@ -59,19 +59,14 @@ impl Writer {
             deliveries,
             saver: thread::spawn(move || save_all(&store, &name, &delivered, &saved)),
             compactor: thread::spawn(move || compact_all(compactor, &new_parts, &stop)),
-            closing,
+            hurried,
             note,
         })
     }
 
     /// Takes a row. It blocks only while the disk is far behind.
     pub fn push(&mut self, row: Row) {
-        let sizes = row.splits.iter().map(|split| {
-            let names = split.selected.iter().flatten().map(|name| name.len() + 48);
-            size_of_val(split) + size_of_val(&*split.curve) + names.sum::<usize>()
-        });
-        self.bytes += size_of::<Row>() + row.message.as_ref().map_or(0, String::len);
-        self.bytes += sizes.sum::<usize>();
+        self.bytes += row.bytes();
         self.rows.push(row);
         if self.bytes >= SAVE_BYTES {
             self.deliver(None);
@@ -89,11 +84,15 @@ impl Writer {
         if self.saver.is_finished() { Err(StoreError::Stopped) } else { Ok(()) }
     }
 
+    /// Gives up joining parts, so that closing takes no longer than saving.
+    pub fn hurry(&self) {
+        self.hurried.store(true, Ordering::Relaxed);
+    }
+
     /// Returns once every row is on the disk.
     pub fn close(mut self) -> Result<(), StoreError> {
         self.deliver(None);
         drop(self.deliveries);
-        self.closing.store(true, Ordering::Relaxed);
         let saved = self.saver.join().expect("the saver does not panic");
         self.compactor.join().expect("the compactor does not panic");
         // A note that stays behind only grows old.

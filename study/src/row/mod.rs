@@ -77,6 +77,20 @@ pub struct Split {
     pub curve: Vec<Point>,
 }
 
+impl Split {
+    /// Whether every value is one that its metric can take.
+    pub fn is_in_range(&self) -> bool {
+        const ROUNDING: f64 = 1e-9;
+        let within = |low: f64, value: f64| (low - ROUNDING..=1.0 + ROUNDING).contains(&value);
+        let scores = Metrics { mcc: None, ..self.metrics }.values();
+        let selection = SelectionMetrics { n_selected: None, ..self.selection }.values();
+        let shares = scores.into_iter().chain(selection).flatten();
+        shares.chain(self.curve.iter().map(|point| point.f1)).all(|share| within(0.0, share))
+            && self.metrics.mcc.is_none_or(|mcc| within(-1.0, mcc))
+            && self.selection.n_selected.is_none_or(|size| size >= 0.0 && size.is_finite())
+    }
+}
+
 impl Row {
     /// What is kept of an outcome.
     pub fn new(slot: Slot, outcome: Outcome) -> Self {
@@ -92,7 +106,11 @@ impl Row {
                 curve: split.curve,
             }
         });
-        Self { slot, splits: splits.collect(), message, seconds: outcome.seconds }
+        let splits: Vec<Split> = splits.collect();
+        match splits.iter().all(Split::is_in_range) {
+            true => Self { slot, splits, message, seconds: outcome.seconds },
+            false => Self::failure(slot, "a metric is out of its range".to_owned()),
+        }
     }
 
     /// A row that could not be computed.
@@ -103,6 +121,15 @@ impl Row {
     /// Whether it has no values.
     pub fn failed(&self) -> bool {
         self.splits.is_empty()
+    }
+
+    /// Roughly the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let splits = self.splits.iter().map(|split| {
+            let names = split.selected.iter().flatten().map(|name| name.len() + 48);
+            size_of_val(split) + size_of_val(&*split.curve) + names.sum::<usize>()
+        });
+        size_of::<Self>() + self.message.as_ref().map_or(0, String::len) + splits.sum::<usize>()
     }
 
     /// The means over its splits.

@@ -84,6 +84,11 @@ impl Snapshot {
         serde_json::to_string(self).expect("plain data")
     }
 
+    /// The number of splits in each row.
+    pub fn splits(&self) -> usize {
+        self.evaluation["folds"].as_u64().map_or(1, |folds| folds as usize)
+    }
+
     /// Its sizes.
     pub fn grid(&self) -> Grid {
         Grid {

@@ -1,0 +1,148 @@
+//! What a results directory gives to those who read it.
+
+use std::path::Path;
+
+use coordinator::Store;
+use coordinator::store::{Activity, Writer};
+use study::row::Split;
+use study::{Row, Slot};
+
+use crate::lab::{Lab, SMALL};
+
+/// Random labels leave some replicates too few rows of one class for the folds.
+const FRAGILE: &str = r#"
+seed = 1
+replicates = 12
+
+[[data]]
+kind = "hypercube"
+n = 12
+features = 3
+informative = 2
+flip = 1
+
+[evaluation]
+folds = 5
+
+[[methods]]
+model = "logit"
+"#;
+
+#[test]
+fn rows_are_sorted_and_labelled_and_text_stays_text() {
+    let study = SMALL.replace("ir = 2", "ir = 2\nname = \"=1+1\"\nseparation = [1, 0.5]");
+    let lab = Lab::with(&study);
+    let table = lab.run("--replicates 2").stdout;
+    assert!(
+        table.contains(" f1 ") && table.ends_with("results/study/results.parquet\n"),
+        "{table}"
+    );
+    let rows = lab
+        .exported("results/study", &["data", "n", "separation", "selector", "model", "replicate"]);
+    assert_eq!(rows.len(), 32);
+    assert_eq!(rows[..2], ["'=1+1 60 1.0 none logit 0", "'=1+1 60 1.0 none logit 1"]);
+    assert_eq!(rows[31], "'=1+1 80 0.5 rfe tree 1");
+    lab.skewlab("export results/study -o rows.xlsx").exits(2).says(".parquet or .csv");
+    lab.skewlab("export results/study -o results/study/results.parquet").exits(2);
+    lab.skewlab("status results").exits(2).says("not a results directory");
+}
+
+#[test]
+fn failed_rows_are_counted_and_the_run_goes_on() {
+    let lab = Lab::with(FRAGILE);
+    let run = lab.run("--out out");
+    let failed = lab.exported("out", &["status", "f1", "message"]);
+    let failed: Vec<_> =
+        failed.iter().filter(|row| row.starts_with("failed  5 folds need")).collect();
+    assert!((2..12).contains(&failed.len()), "{failed:?}");
+    run.says(&format!("{} rows failed", failed.len()));
+    let status = lab.status("out");
+    assert!(status["rows_done"] == 12 && status["rows_failed"] == failed.len());
+    let replay = lab.skewlab(&format!("replay out --row {}", status["failures"][0]["row"]));
+    assert!(replay.exits(0).stdout.contains("status: failed"));
+    lab.run("--out out").says("0 to compute");
+}
+
+#[test]
+fn a_study_whose_every_row_fails_is_a_failure() {
+    let lab = Lab::with(&FRAGILE.replace("n = 12", "n = 40").replace("folds = 5", "folds = 20"));
+    lab.skewlab("run study.toml --replicates 1").exits(1).says("every row failed");
+}
+
+#[test]
+fn replay_finds_a_row_and_writes_the_data_behind_it() {
+    let lab = Lab::with(SMALL);
+    lab.run("--out out");
+    lab.skewlab("replay out n=80").exits(2).says("model=logit | tree");
+    lab.skewlab("replay out n=81").exits(2).says("n=60 | 80");
+    let replay = "replay out n=80 ir=2:1 selector=rfe model=logit replicate=2 --write-data data";
+    let account = lab.skewlab(replay).exits(0).says("bit for bit").stdout;
+    let f1: f64 = lab.exported("out", &["f1"])[20].parse().unwrap();
+    assert!(
+        account.starts_with("row 20 ") && account.contains(&format!("\nf1: {f1}\n")),
+        "{account}"
+    );
+    let lines = |name| lab.read(&format!("data/{name}.csv")).lines().count();
+    assert_eq!(["train", "train-resampled", "test", "scores"].map(lines), [61, 61, 21, 21]);
+}
+
+#[test]
+fn verify_names_a_row_whose_values_are_wrong() {
+    let lab = Lab::with(SMALL);
+    lab.run("--out out --shard 0/1000");
+    let store = Store::open(&lab.path("out")).unwrap();
+    let plant = |row| {
+        let mut writer = Writer::new(&store, &Activity::default()).unwrap();
+        writer.push(row);
+        writer.close().unwrap();
+    };
+    let slot = Slot { scenario: 1, pipeline: 0, replicate: 2 };
+    let wrong = |n_test| Row {
+        slot,
+        splits: vec![Split { n_test, ..Split::default() }],
+        message: None,
+        seconds: 0.0,
+    };
+    plant(Row::failure(slot, "superseded".to_owned()));
+    plant(wrong(1));
+    assert_eq!(lab.status("out")["rows_failed"], 0);
+    lab.skewlab("verify out").exits(1).says("recomputing gives other values for row 14 (");
+    plant(wrong(2));
+    lab.run("--out out").says("two stored results differ for row 14 (");
+    lab.skewlab("verify out --sample 0").exits(1).says("two stored results differ");
+    assert_eq!(lab.exported("out", &["status"]), ["ok"; 24]);
+}
+
+/// The directory was written by release 0.1.0, and is never written again.
+#[test]
+fn a_directory_of_format_1_opens_whole() {
+    let lab = Lab::with("");
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1");
+    let copy =
+        std::process::Command::new("cp").arg("-r").arg(fixture).arg(lab.path("old")).status();
+    assert!(copy.unwrap().success());
+    for published in [true, false] {
+        let status = lab.status("old");
+        assert!(status["complete"] == published && status["rows_done"] == 8);
+        assert_eq!(lab.digest("old"), "c381dddb49f625b371f49fc837bcee37\n");
+        assert_eq!(lab.exported("old", &["data", "selector", "status"])[7], "table rfe ok");
+        _ = std::fs::remove_file(lab.path("old/results.parquet"));
+    }
+}
+
+#[test]
+fn results_of_methods_that_this_release_lacks_are_still_read() {
+    let lab = Lab::with(SMALL);
+    lab.run("--out out");
+    let expected = lab.digest("out");
+    let snapshot = lab.read("out/study.json");
+    lab.write("out/study.json", snapshot.replace(r#""kind":"tree""#, r#""kind":"shrub""#));
+    let verified = lab.skewlab("verify out --sample 24").exits(0).says("cannot recompute");
+    assert_eq!(verified.says("12 equal").stdout, expected);
+
+    lab.write("out/study.json", snapshot.replace(r#""model tree":"#, r#""model tree":9"#));
+    lab.run("--out out").says("model tree has another version");
+
+    lab.write("out/study.json", snapshot.replace(r#""format":1"#, r#""format":99"#));
+    lab.skewlab("run study.toml --out out").exits(2).says("upgrade skewlab");
+}

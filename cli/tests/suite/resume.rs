@@ -1,0 +1,176 @@
+//! Whatever happens to a run, the next one computes only what is missing.
+
+use std::fs;
+
+use crate::lab::{ENDLESS, Lab, SMALL, until};
+
+/// Completes a few more replicates than were begun, and compares with an unbroken run.
+fn assert_resumes(lab: &Lab) {
+    let done = lab.rows_done("out");
+    assert!(done > 0 && !lab.path("out/results.parquet").exists());
+    let replicates = format!("--replicates {}", done / 2 + 3);
+    lab.run(&format!("--out out {replicates}")).says(&format!(": {done} done"));
+    assert_eq!(lab.digest("out"), lab.serial_digest(&replicates));
+}
+
+#[test]
+fn a_signal_saves_every_finished_row() {
+    let lab = Lab::with(ENDLESS);
+    for signal in ["INT", "TERM", "USR1"] {
+        let mut run = lab.start("run study.toml --out out --threads 1");
+        run.wait_for("to compute");
+        until("a part", || !lab.parts("out").is_empty());
+        run.signal(signal);
+        let stopped = run.wait().exits(3);
+        stopped.says(&format!("Stopped with {} rows left", 2_000_000 - lab.rows_done("out")));
+    }
+    assert_resumes(&lab);
+}
+
+#[test]
+fn a_killed_run_leaves_its_saved_rows_and_no_lock() {
+    let lab = Lab::with(ENDLESS);
+    let mut run = lab.start("run study.toml --out out --threads 1");
+    until("a part", || !lab.parts("out").is_empty());
+    assert!(!lab.exported("out", &["f1"]).is_empty());
+    run.signal("KILL");
+    run.wait();
+    assert_resumes(&lab);
+}
+
+#[test]
+fn an_edit_computes_only_new_rows_and_deletes_none() {
+    let lab = Lab::with(SMALL);
+    lab.run("--out out").says("0 done, 24 to compute");
+    let first = lab.digest("out");
+    let wider = SMALL.replace("[60, 80]", "[60, 70, 80]");
+    for (study, options, counts) in [
+        (SMALL.to_owned(), "--replicates 4", "24 done, 8 to compute"),
+        (wider.clone(), "", "24 done, 12 to compute"),
+        (wider.replace("\"tree\"", "\"tree\", \"svm-linear\""), "", "36 done, 18 to compute"),
+        (SMALL.replace("[60, 80]", "70"), "", "12 done, 0 to compute"),
+        (SMALL.replace("seed = 7", "seed = 8"), "", "0 done, 24 to compute"),
+        (format!("{SMALL}[evaluation]\ntest = 0.3"), "", "0 done, 24 to compute"),
+        (SMALL.to_owned(), "", "24 done, 0 to compute"),
+    ] {
+        lab.write("study.toml", study);
+        lab.run(&format!("--out out {options}")).says(counts);
+        let status = lab.status("out");
+        assert!(status["complete"] == true && status["rows_done"] == status["rows_total"]);
+    }
+    assert_eq!(lab.digest("out"), first);
+}
+
+#[test]
+fn editing_a_data_file_recomputes_its_scenario_alone() {
+    let lab =
+        Lab::with(&format!("{SMALL}[[data]]\nkind = \"file\"\npath = \"t.csv\"\ntarget = \"y\""));
+    let table = |shift: usize| {
+        let rows =
+            (0..60).map(|row| format!("{},{},{}\n", row * 7 % 11, (row + shift) % 5, row % 3 / 2));
+        format!("a,b,y\n{}", String::from_iter(rows))
+    };
+    lab.write("t.csv", table(0));
+    lab.run("--out out");
+    lab.write("t.csv", table(1));
+    lab.run("--out out").says("24 done, 12 to compute");
+    fs::remove_file(lab.path("t.csv")).unwrap();
+    lab.skewlab("verify out --sample 36").exits(0).says("36 equal");
+}
+
+#[test]
+fn outdated_results_go_at_once_and_their_rows_stay() {
+    let lab = Lab::with(SMALL);
+    lab.run("--out out");
+    let expected = lab.digest("out");
+    for name in ["parts", "writers"] {
+        fs::remove_dir_all(lab.path("out").join(name)).unwrap();
+    }
+    fs::remove_file(lab.path("out/study.json")).unwrap();
+    assert_eq!(lab.digest("out"), expected);
+
+    lab.run("--out out --replicates 5 --shard 0/5");
+    assert!(!lab.path("out/results.parquet").exists());
+    lab.run("--out out").says("24 done, 0 to compute");
+    assert_eq!(lab.digest("out"), expected);
+}
+
+#[test]
+fn a_damaged_or_missing_part_is_recomputed() {
+    let truncate = |bytes: &mut Vec<u8>| bytes.truncate(bytes.len() / 2);
+    let flip_a_bit = |bytes: &mut Vec<u8>| bytes[700] ^= 4;
+    let lab = Lab::with(SMALL);
+    let expected = lab.serial_digest("");
+    for (out, harm) in [("a", Some(truncate as fn(&mut _))), ("b", Some(flip_a_bit)), ("c", None)] {
+        lab.run(&format!("--out {out} --shard 0/2"));
+        let part = lab.parts(out).remove(0);
+        let mut bytes = fs::read(&part).unwrap();
+        fs::remove_file(&part).unwrap();
+        if let Some(harm) = harm {
+            harm(&mut bytes);
+            fs::write(&part, bytes).unwrap();
+            lab.skewlab(&format!("verify {out}")).exits(1).says("is damaged");
+            lab.status(out);
+        }
+        let repair = lab.run(&format!("--out {out}"));
+        assert_eq!(repair.stderr.contains("damaged/"), harm.is_some());
+        assert_eq!(lab.digest(out), expected);
+    }
+}
+
+#[test]
+fn damaged_results_or_a_damaged_snapshot_are_written_again() {
+    let lab = Lab::with(SMALL);
+    lab.run("--out out");
+    let expected = lab.digest("out");
+    for name in ["out/results.parquet", "out/study.json"] {
+        lab.write(name, "PAR1");
+        lab.run("--out out").says("24 done");
+        assert_eq!(lab.status("out")["complete"], true);
+        assert_eq!(lab.digest("out"), expected);
+    }
+}
+
+#[test]
+fn a_disk_that_takes_no_more_stops_the_run_and_loses_no_saved_row() {
+    let lab = Lab::with(SMALL);
+    lab.run("--out out --shard 0/2");
+    let full = lab.start_after("ulimit -f 4", "run study.toml --out out").wait();
+    full.exits(1).says("out/parts").says("Saved rows are safe");
+    assert_eq!(fs::read_dir(lab.path("out/parts")).unwrap().count(), lab.parts("out").len());
+    lab.run("--out out").says("12 done");
+    assert_eq!(lab.digest("out"), lab.serial_digest(""));
+}
+
+#[test]
+fn runs_that_share_a_directory_double_nothing() {
+    let lab = Lab::with(SMALL);
+    let options = ["", "", "--shard 0/2", "--shard 1/2"];
+    let runs = options.map(|options| lab.start(&format!("run study.toml --out out {options}")));
+    runs.into_iter().for_each(|run| _ = run.wait().exits(0));
+    assert_eq!(lab.exported("out", &["f1"]).len(), 24);
+    assert_eq!(lab.digest("out"), lab.serial_digest(""));
+}
+
+#[test]
+fn a_run_never_publishes_over_a_study_that_has_replaced_its_own() {
+    let lab = Lab::with(&ENDLESS.replace("1_000_000", "100"));
+    let mut first = lab.start("run study.toml --out out --threads 1");
+    first.wait_for("to compute");
+    first.signal("STOP");
+    lab.write("study.toml", SMALL);
+    lab.run("--out out");
+    first.signal("CONT");
+    first.wait().exits(1).says("a different study");
+    let status = lab.status("out");
+    assert!(status["complete"] == true && status["rows_done"] == 24);
+}
+
+#[test]
+fn files_of_others_are_never_displaced() {
+    let lab = Lab::with(SMALL);
+    lab.write("results.parquet", "mine");
+    lab.skewlab("run study.toml --out .").exits(2).says("skewlab did not write it");
+    lab.skewlab("run study.toml --out study.toml").exits(2).says("cannot create");
+    assert_eq!(lab.read("results.parquet"), "mine");
+}
