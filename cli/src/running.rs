@@ -22,39 +22,54 @@ const FAILURES_SHOWN: usize = 3;
 #[derive(clap::Args)]
 pub struct Target {
     /// The study file; or a results directory, to go on with the study that it holds
-    study: PathBuf,
+    pub study: PathBuf,
     /// The results directory [default: results/ and the study file's stem]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Run this many replicates, in place of the file's count
     #[arg(long, value_name = "R")]
-    replicates: Option<usize>,
+    pub replicates: Option<usize>,
 }
 
 impl Target {
     /// Checks the study, and makes it the directory's.
     pub fn open(&self) -> Result<(Store, Study)> {
-        let (store, study) = self.adopt()?;
+        let (store, study) = match self.named_store()? {
+            Some(store) => (store.clone(), store.study()?),
+            None => {
+                let study = self.read()?;
+                (self.adopt(&study)?, study)
+            }
+        };
         if let Some(resamplings) = analysis::report::Resamplings::draw(&study) {
             store.save_resamplings(&resamplings.to_json())?;
         }
         Ok((store, study))
     }
 
-    fn adopt(&self) -> Result<(Store, Study)> {
-        if self.study.is_dir() {
-            if self.out.is_some() || self.replicates.is_some() {
-                return Err(Error::input(format!(
-                    "{} is a directory; --out and --replicates need a study file",
-                    self.study.display()
-                )));
-            }
-            let store = Store::open(&self.study)?;
-            return Ok((store.clone(), store.study()?));
+    /// Checks the study, and changes nothing.
+    pub fn read(&self) -> Result<Study> {
+        match self.named_store()? {
+            Some(store) => Ok(store.study()?),
+            None => study::load(&self.study, self.replicates).map_err(Error::diagnosed),
         }
-        let study = study::load(&self.study, self.replicates).map_err(Error::diagnosed)?;
-        let usual = || Path::new("results").join(self.study.file_stem().unwrap_or_default());
-        let (store, earlier) = Store::adopt(&self.out.clone().unwrap_or_else(usual), &study)?;
+    }
+
+    /// The results directory.
+    pub fn directory(&self) -> PathBuf {
+        match &self.out {
+            Some(out) => out.clone(),
+            None if self.study.is_dir() => self.study.clone(),
+            None => Path::new("results").join(self.study.file_stem().unwrap_or_default()),
+        }
+    }
+
+    /// Makes `study` the directory's, unless it came from there.
+    pub fn adopt(&self, study: &Study) -> Result<Store> {
+        if let Some(store) = self.named_store()? {
+            return Ok(store);
+        }
+        let (store, earlier) = Store::adopt(&self.directory(), study)?;
         if let Some(earlier) = earlier {
             let (old, new) = (earlier.snapshot(), study.snapshot());
             if old.seed != new.seed || old.evaluation != new.evaluation {
@@ -64,7 +79,21 @@ impl Target {
                 note(format!("{stage} has another version now, so its rows are recomputed"));
             }
         }
-        Ok((store, study))
+        Ok(store)
+    }
+
+    /// The results directory, if the user gave that in place of a study file.
+    fn named_store(&self) -> Result<Option<Store>> {
+        if !self.study.is_dir() {
+            return Ok(None);
+        }
+        if self.out.is_some() || self.replicates.is_some() {
+            return Err(Error::input(format!(
+                "{} is a directory; --out and --replicates need a study file",
+                self.study.display()
+            )));
+        }
+        Ok(Some(Store::open(&self.study)?))
     }
 }
 

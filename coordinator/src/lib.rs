@@ -3,6 +3,7 @@
 pub mod scheduler;
 pub mod server;
 pub mod session;
+pub mod slurm;
 pub mod store;
 
 mod ledger;

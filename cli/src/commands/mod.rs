@@ -1,5 +1,6 @@
 //! One file a command, each with its `Arguments` and their `run`.
 
+mod adopt;
 mod compare;
 mod export;
 mod init;
@@ -13,6 +14,7 @@ mod run;
 mod select;
 mod serve;
 mod status;
+mod submit;
 mod summary;
 mod verify;
 mod work;
@@ -31,6 +33,9 @@ pub enum Command {
     Work(work::Arguments),
     #[command(hide = true)]
     Compute(crate::supervisor::Child),
+    Submit(submit::Arguments),
+    #[command(hide = true)]
+    Adopt(adopt::Arguments),
     Status(status::Arguments),
     Summary(summary::Arguments),
     Compare(compare::Arguments),
@@ -53,6 +58,8 @@ impl Command {
             Self::Serve(arguments) => arguments.run(),
             Self::Work(arguments) => arguments.run(),
             Self::Compute(arguments) => arguments.run(),
+            Self::Submit(arguments) => arguments.run(),
+            Self::Adopt(arguments) => arguments.run(),
             Self::Status(arguments) => arguments.run(),
             Self::Summary(arguments) => arguments.run(),
             Self::Compare(arguments) => arguments.run(),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use comfy_table::{CellAlignment, Table, presets};
+use coordinator::slurm::{self, Cluster, Request, quoted};
 use study::file::{DataFile, Loaded};
 use study::plan::{self, Estimate, Memory};
 use study::{Precision, Study};
@@ -55,8 +56,18 @@ impl Arguments {
             print(format!("\nWarning: {warning}"))?;
         }
         print(format!("\n{}", cost(&estimate, Memory::of(&study))))?;
+        print(self.submission(&estimate))?;
         note(format!("Next: `skewlab run {}`", self.study.display()));
         Ok(())
+    }
+
+    fn submission(&self, estimate: &Estimate) -> String {
+        let Request { time, workers, cpus, .. } = slurm::suggest(estimate, Cluster::here());
+        let replicates = self.replicates.map_or(String::new(), |it| format!(" --replicates {it}"));
+        format!(
+            "Slurm:  skewlab submit {}{replicates} --time {time} --workers {workers} --cpus {cpus}",
+            quoted(&self.study)
+        )
     }
 }
 

@@ -6,5 +6,6 @@ mod determinism;
 mod lab;
 mod results;
 mod resume;
+mod submit;
 mod tables;
 mod workers;
