@@ -1,15 +1,14 @@
 """Loading a data file, beside pandas and SciPy, on one core.
 
-Build first: cargo build --release --example load_table
 Usage: python bench/tables.py [FOLDER] [CASE...]. Files already in FOLDER are used again.
 
-skewlab's time includes checking every column and hashing the table. The peer's is that of reading
-the file and making one matrix of it. Neither includes starting the program.
+skewlab's time is that of a whole `select` command that asks for more features than there are: it
+starts, reads and checks the file, hashes the table and stops. The peer's is that of reading the
+file and making one matrix of it, in a Python that is already running.
 """
 
 from common import BINARY, clock, print_table  # isort: skip
 
-import json
 import os
 import subprocess
 import sys
@@ -22,7 +21,14 @@ import pandas as pd
 import pyarrow
 from scipy.io import arff
 
-LOADER = BINARY.parent / "examples" / "load_table"
+# A child's peak memory starts from its parent's, so a small parent runs it.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+done = subprocess.run(sys.argv[1:], capture_output=True, text=True)
+assert "`size` is 999999" in done.stderr, done.stderr
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 # File name: rows, columns and decimals; no decimals stands for genotypes of 0, 1 and 2.
 CASES = {
@@ -97,9 +103,10 @@ def peer_seconds(read: Callable[[], pd.DataFrame]) -> float:
 
 def ours(path: Path) -> tuple[float, float]:
     """Seconds, and the peak memory in MB."""
-    done = subprocess.run([LOADER, path, '{"target": "y"}'], capture_output=True, check=True)
-    found = json.loads(done.stdout)
-    return found["seconds"], found["peak_kib"] * 1024 / 1e6
+    select = ["select", str(path), "--target", "y", "--method", "top(size=999999)"]
+    command = [sys.executable, "-c", MEASURE, str(BINARY), *select]
+    seconds, peak_kib = subprocess.check_output(command).split()
+    return float(seconds), int(peak_kib) * 1024 / 1e6
 
 
 def main(folder: Path, names: list[str]) -> None:
