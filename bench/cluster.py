@@ -162,7 +162,7 @@ def shards(folder: Path) -> Figures:
     study = write_study(folder, USUAL.format(replicates=600).replace(', "forest"', ""))
 
     def start(index: int) -> subprocess.Popen[bytes]:
-        command = [BINARY, "run", study, "--out", out, "--threads", "1"]
+        command: list[str | Path] = [BINARY, "run", study, "--out", out, "--threads", "1"]
         quiet = subprocess.DEVNULL
         return subprocess.Popen([*command, f"--shard={index}/{count}"], stdout=quiet, stderr=quiet)
 

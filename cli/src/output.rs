@@ -7,11 +7,15 @@ use crate::error::{Error, Result};
 
 /// Writes a line of data. A reader that has left, as `head` does, is no error.
 pub fn print(data: impl Display) -> Result {
+    print_if_read(data).map(drop)
+}
+
+/// As [`print`], and false if the reader has left.
+pub fn print_if_read(data: impl Display) -> Result<bool> {
     match writeln!(io::stdout().lock(), "{data}") {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::failure(format!("cannot write the output: {cause}")))
-        }
-        _ => Ok(()),
+        Ok(()) => Ok(true),
+        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(false),
+        Err(cause) => Err(Error::failure(format!("cannot write the output: {cause}"))),
     }
 }
 

@@ -9,7 +9,7 @@ use coordinator::store::{Activity, Survey};
 use serde_json::json;
 
 use crate::error::Result;
-use crate::output::{note, print};
+use crate::output::{note, print_if_read};
 use crate::progress::speed;
 use crate::running::failures;
 use crate::words::counted;
@@ -39,12 +39,13 @@ impl Arguments {
         loop {
             let status = Status::of(&self.directory)?;
             let text = if self.json { status.json()? } else { status.text()? };
-            print(format!("{}{text}", if redraw { CLEAR_SCREEN } else { "" }))?;
+            let is_read =
+                print_if_read(format!("{}{text}", if redraw { CLEAR_SCREEN } else { "" }))?;
             for damage in &status.survey.damaged {
                 note(format!("{damage}; the next run repairs it"));
             }
 
-            if !self.watch || status.survey.published {
+            if !self.watch || !is_read || status.survey.published {
                 return Ok(());
             }
             std::thread::sleep(WATCH_EVERY);

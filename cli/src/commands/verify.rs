@@ -35,7 +35,8 @@ impl Arguments {
         print(gathered.digest)?;
         note(format!("the digest covers {} of {} rows", gathered.rows, gathered.rows_total));
 
-        let mut faults: Vec<String> = gathered.damaged.iter().map(ToString::to_string).collect();
+        let advice = |damage| format!("{damage}; remove it, and the next run restores its rows");
+        let mut faults: Vec<String> = gathered.damaged.iter().map(advice).collect();
         faults.extend(gathered.conflicts);
         faults.extend(compare(&store, &sample)?);
         match faults.is_empty() {
