@@ -41,7 +41,7 @@ impl Axis {
             let reach = if low == 0.0 { 0.05 } else { 0.05 * low.abs() };
             (low, high) = (low - reach, high + reach);
         }
-        let scale = Scale::Linear { low, high, whole: whole && high - low > 1.0 };
+        let scale = Scale::Linear { low, high, whole: whole && high > 1.5 };
         Self { label: label.to_owned(), scale }
     }
 

@@ -13,6 +13,8 @@ const NAME_WIDTH: f64 = 180.0;
 /// So that a lone panel does not fill the page.
 const MAX_PANEL_WIDTH: f64 = 260.0;
 const MIN_PANEL_HEIGHT: f64 = 74.0;
+/// So that a figure and its caption fit on a page.
+const PANELS_HEIGHT: f64 = 500.0;
 const FRAME: Pen = Pen::solid(GREY, 0.5);
 
 /// One plot.
@@ -81,6 +83,9 @@ impl Chart {
             .collect();
         let width = ((WIDTH - margins.iter().sum::<f64>()) / columns as f64).min(MAX_PANEL_WIDTH);
 
+        let rows = self.panels.len().div_ceil(columns) as f64;
+        let usual_height = (width * self.aspect).min(PANELS_HEIGHT / rows).max(MIN_PANEL_HEIGHT);
+
         let mut scene = Scene::default();
         let mut top = 0.0;
         for (row, panels) in self.panels.chunks(columns).enumerate() {
@@ -93,10 +98,7 @@ impl Chart {
             let title = |panel: &Panel| font::wrap(&panel.title, SMALL_TEXT, width - 6.0);
             let lines = panels.iter().map(|panel| title(panel).len()).max().unwrap_or(0);
             let strip = if repeats || lines == 0 { 0.0 } else { 3.5 + LEADING * lines as f64 };
-            let height = panels
-                .iter()
-                .map(|it| it.height((width * self.aspect).max(MIN_PANEL_HEIGHT)))
-                .fold(0.0, f64::max);
+            let height = panels.iter().map(|it| it.height(usual_height)).fold(0.0, f64::max);
             let (mut left, mut below) = (0.0, 0.0_f64);
             for (column, panel) in panels.iter().enumerate() {
                 left += margins[column];
@@ -133,7 +135,7 @@ impl Chart {
 
     /// Centred under the panels, in as many rows as it needs.
     fn draw_legend(&self, scene: &mut Scene) {
-        const KEY: f64 = 22.0;
+        const KEY: f64 = 26.0;
         let ([left, _], [right, mut top]) = scene.extent();
         let mut entries = (self.legend.iter())
             .map(|(layer, name)| {
@@ -152,7 +154,7 @@ impl Chart {
             let (mut start, middle) = ((left + right - used) / 2.0 + 6.0, top + height / 2.0);
             for (layer, width, lines) in row {
                 let place = |[x, y]: Point| [start + x * KEY, middle + 4.0 * y];
-                layer.key().draw(scene, &place, [middle; 2]);
+                layer.draw_key(scene, &place);
                 scene.lines(&lines, [start + KEY + 4.0, middle], TEXT, Anchor::Start);
                 start += width;
             }

@@ -6,7 +6,7 @@ use super::font;
 use super::scene::{Anchor, Pen, Scene};
 use super::style::{BLUE, GREY, LEADING, RULE, SMALL_TEXT, TEXT, WIDTH};
 
-const NAME_WIDTH: f64 = 140.0;
+const NAME_WIDTH: f64 = 112.0;
 
 /// Methods along an axis of mean rank, with bars that join those too close to tell apart.
 pub fn diagram(methods: &[(String, f64)], critical_difference: f64) -> Scene {

@@ -29,8 +29,8 @@ pub fn widest(texts: impl IntoIterator<Item = impl AsRef<str>>, size: f64) -> f6
     texts.into_iter().map(|text| width(text.as_ref(), size)).fold(0.0, f64::max)
 }
 
-/// Breaks text into lines no wider than `limit`: after a comma if it can, then between words or
-/// before a bracket, and anywhere at need.
+/// Breaks text into lines no wider than `limit`: after a comma if it can, then between words,
+/// before a bracket or inside a compound, and anywhere at need.
 pub fn wrap(text: &str, size: f64, limit: f64) -> Vec<String> {
     let mut lines = Vec::new();
     let mut rest = text.trim();
@@ -44,7 +44,9 @@ pub fn wrap(text: &str, size: f64, limit: f64) -> Vec<String> {
             let fits = &rest[..overflow];
             let late = |at: &usize| *at > overflow / 3;
             (fits.rfind(", ").map(|at| at + 1).filter(late))
-                .or(fits.rfind([' ', '(']).filter(late))
+                .or(fits.rfind(' ').filter(late))
+                .or(fits.rfind('(').filter(|&at| at > 0))
+                .or(fits.rfind(['=', '-', '_']).map(|at| at + 1).filter(late))
                 .unwrap_or(overflow)
         });
         lines.push(rest[..end].trim_end().to_owned());

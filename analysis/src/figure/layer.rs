@@ -2,7 +2,7 @@
 
 use super::scene::{Mark, Pen, Point, Scene};
 use super::style::{
-    BLUE, BOX_FILL, GREY, INK, Marker, ORANGE, REFERENCE, RULE, SERIES, SILVER, VERMILION, WHITE,
+    BLUE, BOX_FILL, GREY, INK, Marker, REFERENCE, RULE, SERIES, SILVER, VERMILION, WHITE,
 };
 use crate::stats::Spread;
 
@@ -10,6 +10,8 @@ use crate::stats::Spread;
 pub const MAX_LINES: usize = SERIES.len();
 /// About how many markers a long line gets.
 const MARKERS: usize = 6;
+const LINE: f64 = 1.0;
+const MARKER: f64 = 1.8;
 
 /// A point of a line, with the band around it.
 #[derive(Clone, Copy, Debug)]
@@ -119,9 +121,9 @@ impl Layer {
                 let centres = points.iter().copied().map(place);
                 let (radius, colour) = match role {
                     Role::Majority => (0.9, SILVER),
-                    Role::Added => (0.8, ORANGE),
+                    Role::Added => (0.85, VERMILION),
                     Role::Minority => {
-                        return centres.for_each(|at| scene.marker(at, Marker::Triangle, 1.4, INK));
+                        return centres.for_each(|at| scene.marker(at, Marker::Triangle, 1.3, INK));
                     }
                 };
                 scene.marks.push(Mark::Dots { centres: centres.collect(), radius, colour });
@@ -129,26 +131,24 @@ impl Layer {
         }
     }
 
-    /// A small example of its kind for a legend, from x = 0 to 1 at y = 0.
-    pub fn key(&self) -> Self {
-        match self {
+    /// Draws a small example of its kind for a legend, from x = 0 to 1 at y = 0.
+    pub(super) fn draw_key(&self, scene: &mut Scene, place: &dyn Fn(Point) -> Point) {
+        let across = [[0.0, 0.0], [1.0, 0.0]];
+        let example = match *self {
             Self::Line { look, .. } => {
-                let points = [0.0, 0.5, 1.0].map(|x| Banded { at: [x, 0.0], band: [f64::NAN; 2] });
-                Self::Line { look: *look, points: points.into() }
+                let (colour, dash, marker) = SERIES[look];
+                scene.line(across.map(place), Pen { colour, width: LINE, dash });
+                return scene.marker(place([0.5, 0.0]), marker, MARKER, colour);
             }
-            Self::Reference(_) | Self::Threshold(_) => Self::Reference(vec![[0.0; 2], [1.0, 0.0]]),
-            Self::Box { .. } => {
-                let (quartiles, whiskers) = ([0.15, 0.35, 0.85], [0.0, 1.0]);
-                let spread = Spread { quartiles, whiskers, outliers: Vec::new() };
-                Self::Box { row: 0.0, spread, mean: 0.62 }
-            }
-            &Self::Interval { filled, .. } => {
+            Self::Interval { filled, .. } => {
                 Self::Interval { at: [0.5, 0.0], ends: [0.0, 1.0], filled }
             }
             Self::Scatter(role, _) => {
-                Self::Scatter(*role, vec![[0.45, 0.3], [0.65, -0.4], [0.85, 0.3]])
+                Self::Scatter(role, vec![[0.5, 0.4], [0.7, -0.5], [0.9, 0.4]])
             }
-        }
+            _ => Self::Reference(across.into()),
+        };
+        example.draw(scene, place, [0.0; 2]);
     }
 }
 
@@ -159,10 +159,10 @@ fn draw_line(scene: &mut Scene, look: usize, points: &[Banded], place: &dyn Fn(P
     let marked = |index: usize| points.len() <= 2 * MARKERS || index % every == look % every;
     for run in points.split(|point| point.at[1].is_nan()).filter(|run| !run.is_empty()) {
         let placed: Vec<Point> = run.iter().map(|point| place(point.at)).collect();
-        scene.line(placed.clone(), Pen { colour, width: 1.0, dash });
+        scene.line(placed.clone(), Pen { colour, width: LINE, dash });
         for (index, &at) in placed.iter().enumerate() {
             if marked(index) || run.len() == 1 {
-                scene.marker(at, marker, 1.7, colour);
+                scene.marker(at, marker, MARKER, colour);
             }
         }
     }

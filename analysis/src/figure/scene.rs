@@ -10,7 +10,7 @@ pub type Point = [f64; 2];
 
 const MARGIN: f64 = 4.0;
 /// The opacity of a wash.
-pub(super) const WASH: f64 = 0.18;
+pub(super) const WASH: f64 = 0.14;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Colour(pub [u8; 3]);

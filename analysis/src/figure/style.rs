@@ -11,13 +11,12 @@ pub const LEADING: f64 = 9.5;
 
 pub const INK: Colour = Colour([0x1a, 0x1a, 0x1a]);
 pub const GREY: Colour = Colour([0x66, 0x66, 0x66]);
-pub const SILVER: Colour = Colour([0xb4, 0xb4, 0xb4]);
+pub const SILVER: Colour = Colour([0xbb, 0xbb, 0xbb]);
 pub const PALE: Colour = Colour([0xe9, 0xe9, 0xe9]);
 pub const WHITE: Colour = Colour([0xff, 0xff, 0xff]);
 pub const BOX_FILL: Colour = Colour([0xc6, 0xdb, 0xef]);
 pub const BLUE: Colour = Colour([0x00, 0x72, 0xb2]);
 pub const VERMILION: Colour = Colour([0xd5, 0x5e, 0x00]);
-pub const ORANGE: Colour = Colour([0xe6, 0x9f, 0x00]);
 
 pub const RULE: Pen = Pen::solid(INK, 0.6);
 pub const GRID: Pen = Pen::solid(PALE, 0.5);
@@ -37,10 +36,10 @@ pub enum Marker {
 pub const SERIES: [(Colour, &[f64], Marker); 6] = [
     (INK, &[], Marker::Circle),
     (VERMILION, &[4.5, 1.8], Marker::Square),
-    (BLUE, &[], Marker::Triangle),
+    (BLUE, &[1.9, 1.1], Marker::Triangle),
     (Colour([0x00, 0x9e, 0x73]), &[5.5, 1.5, 1.2, 1.5], Marker::Diamond),
-    (Colour([0xcc, 0x79, 0xa7]), &[2.2, 1.4], Marker::Wedge),
-    (ORANGE, &[8.0, 2.0], Marker::Circle),
+    (Colour([0xcc, 0x79, 0xa7]), &[], Marker::Wedge),
+    (Colour([0xe6, 0x9f, 0x00]), &[8.0, 2.0], Marker::Circle),
 ];
 
 /// One hue, from near white at 0 to dark at 1.

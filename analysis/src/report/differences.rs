@@ -44,12 +44,12 @@ pub fn exhibit(part: &Part) -> Option<Exhibit> {
     let legend = vec![
         (Layer::Threshold(0.0), baseline.clone()),
         (key(true), "Holm's p < 0.05".to_owned()),
-        (key(false), "could be noise".to_owned()),
+        (key(false), "not significant".to_owned()),
     ];
     let averaged = averaged_over(results, &[contexts, method].concat()).unwrap_or_default();
     let caption = format!(
-        "Means of paired differences, with 95% intervals. {} {averaged} Holm's adjustment covers \
-         all of a metric's differences.",
+        "Means of paired differences, with 95% intervals. {} {averaged} The intervals are not \
+         adjusted; Holm's p allows for all of a metric's differences.",
         test.explanation()
     );
     Some(Exhibit::figures(

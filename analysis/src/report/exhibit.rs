@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::findings::listed;
 use crate::Results;
 use crate::figure::Scene;
 use crate::figure::layer::Banded;
@@ -53,7 +54,7 @@ impl Exhibit {
     ) -> Self {
         let items = sheets.par_iter().take(MAX_ITEMS).map(|sheet| {
             let (scene, table) = draw(sheet);
-            let notes = scene.has_dagger().then(|| DAGGER.to_owned());
+            let notes = optimism(&scene, &sheet.results).map(str::to_owned);
             let notes: Vec<String> = notes.into_iter().chain(sheet.results.unfinished()).collect();
             let scene = Some(scene.framed(&sheet.heading, &notes.join(" ")));
             Item { heading: sheet.heading.clone(), name: String::new(), scene, table }
@@ -65,6 +66,15 @@ impl Exhibit {
     pub fn table(kind: &'static str, [title, caption]: [String; 2], table: Table) -> Self {
         let item = Item { heading: String::new(), name: String::new(), scene: None, table };
         Self { kind, title, caption, items: vec![item], omitted: 0 }
+    }
+}
+
+/// A study with one selector has no label to hang a dagger on.
+fn optimism(scene: &Scene, results: &Results) -> Option<&'static str> {
+    match scene.has_dagger() {
+        true => Some(DAGGER),
+        false => (results.cells().iter().all(|&cell| results.is_optimistic_at(cell)))
+            .then(|| DAGGER.trim_start_matches("† ")),
     }
 }
 
@@ -97,9 +107,11 @@ pub fn spread<T: Clone>(
     let count = parts.len().div_ceil(most.max(1));
     let shares = parts.chunks(parts.len().div_ceil(count.max(1)).max(1));
     let sheet = |(index, share): (usize, &[T])| {
-        let number =
-            if count > 1 { format!(" (part {} of {count})", index + 1) } else { String::new() };
-        let heading = format!("{heading}{number}").trim().to_owned();
+        let heading = match (count, heading) {
+            (..=1, _) => heading.to_owned(),
+            (_, "") => format!("Part {} of {count}", index + 1),
+            _ => format!("{heading} (part {} of {count})", index + 1),
+        };
         Sheet { heading, results: results.clone(), content: share.to_vec() }
     };
     shares.enumerate().map(sheet).collect()
@@ -116,7 +128,13 @@ pub fn panels(
     let sheets = |group: Results| {
         let titled = |panel: Results| (panel.describe(panel.first(), inner), panel);
         let panels: Vec<_> = group.split(inner).into_iter().map(titled).collect();
-        spread(&group.describe(group.first(), outer), &group, &panels, most)
+        let mut sheets = spread(&group.describe(group.first(), outer), &group, &panels, most);
+        if outer.is_empty() && inner == [Column::DATA] && sheets.len() > 1 {
+            for Sheet { heading, content, .. } in &mut sheets {
+                *heading = listed(content.iter().map(|(title, _)| title.clone()).collect(), 3);
+            }
+        }
+        sheets
     };
     results.split(outer).into_iter().flat_map(sheets).collect()
 }

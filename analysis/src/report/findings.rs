@@ -12,7 +12,7 @@ use crate::{Metric, Results};
 
 /// With more contexts than this, one sentence averages over them.
 const MAX_CONTEXTS: usize = 3;
-const MAX_LISTED: usize = 4;
+const MAX_LISTED: usize = 3;
 
 /// What a reader must know before any result.
 pub fn warnings(results: &Results) -> Vec<String> {

@@ -67,9 +67,19 @@ pub fn exhibit(part: &Part) -> Option<Exhibit> {
             caption += &format!(" {} ({}) is {meaning}.", metric.title(), metric.name());
         }
     }
-    let words = [format!("Results by {}", results.name(x)), caption];
+    let words = [format!("Results by {}", title(results.name(x)).to_lowercase()), caption];
     let layout = Layout { part, x, metrics, facets };
     Some(Exhibit::figures("lines", words, &sheets, |sheet| layout.draw(sheet)))
+}
+
+fn title(factor: &str) -> &str {
+    match factor {
+        "n" => "Sample size",
+        "features" => "Features",
+        "informative" => "Informative features",
+        "ir" => "Imbalance ratio",
+        other => other,
+    }
 }
 
 fn metrics(part: &Part) -> Vec<Metric> {
@@ -93,7 +103,7 @@ impl Layout<'_> {
         let facets = results.split(&self.facets);
         let mut levels: Vec<f64> = results.split(&[self.x]).iter().map(|it| self.at(it)).collect();
         levels.dedup();
-        let x = Axis::of_levels(results.name(self.x), &levels);
+        let x = Axis::of_levels(title(results.name(self.x)), &levels);
         let mut panels = Vec::new();
         for &metric in &self.metrics {
             let layers: Vec<_> =

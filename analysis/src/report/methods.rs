@@ -170,5 +170,7 @@ fn settings(method: &Value) -> String {
         Value::Object(_) => format!("{name} = {{ {} }}", settings(value)),
         _ => format!("{name} = {value}"),
     };
-    given.map(setting).collect::<Vec<_>>().join(", ")
+    let mut given: Vec<_> = given.collect();
+    given.sort_by_key(|(name, _)| *name != "kind");
+    given.into_iter().map(setting).collect::<Vec<_>>().join(", ")
 }

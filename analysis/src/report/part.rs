@@ -68,10 +68,7 @@ impl Part {
 
     /// A method's name in a sentence, where "none" would mislead.
     pub fn phrase(&self, cell: Cell) -> String {
-        match self.results.describe(cell, &[self.method]).as_str() {
-            "no method" => "the plain model".to_owned(),
-            phrase => phrase.to_owned(),
-        }
+        self.results.describe(cell, &[self.method])
     }
 
     pub fn is_real(&self) -> bool {

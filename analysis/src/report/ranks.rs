@@ -30,7 +30,7 @@ fn sheets(part: &Part) -> Option<(Vec<Ranked>, String)> {
         sheets.extend(rankings.into_iter().map(|ranking| {
             let context = part.results.describe(ranking.methods[0].first(), &part.contexts);
             let heading =
-                format!("{}, {context}", metric.title()).trim_end_matches(", ").to_owned();
+                format!("By {}, {context}", metric.in_sentence()).trim_end_matches(", ").to_owned();
             Sheet { heading, results: part.results.clone(), content: (metric, ranking) }
         }));
     }

@@ -116,7 +116,12 @@ fn draw_curves(
                 layers,
             })
             .collect(),
-        columns: [3, 4, 5, 2].into_iter().find(|&it| panels.len().is_multiple_of(it)).unwrap_or(3),
+        columns: match panels.len() {
+            2 | 4 => 2,
+            7 | 8 | 11 => 4,
+            10 => 5,
+            _ => 3,
+        },
         aspect: 0.7,
         legend: legend.chain([(Layer::Reference(Vec::new()), FLOOR.to_owned())]).collect(),
     };

@@ -26,6 +26,8 @@ impl Column {
 #[derive(Clone, Debug)]
 pub(super) struct Factor {
     pub name: String,
+    /// What its level "none" has none of.
+    pub noun: String,
     /// Whether it belongs to the pipeline, and not to the scenario.
     pub is_stage: bool,
     /// Numbers ascend; names keep the order of the study file.
@@ -49,7 +51,14 @@ impl Factor {
             *positions.entry(level.exact()).or_insert(next) == next
         });
         let codes = values.iter().map(|value| positions[&value.exact()]).collect();
-        Self { name: name.to_owned(), is_stage, levels, codes, names_selector: name == "selector" }
+        Self {
+            name: name.to_owned(),
+            noun: name.to_owned(),
+            is_stage,
+            levels,
+            codes,
+            names_selector: name == "selector",
+        }
     }
 
     /// The scenario's columns, as an export has them, and then the stages.
@@ -154,7 +163,9 @@ impl Results {
         let others = columns.iter().filter(|&&column| !self.is_stage(column));
         let phrase = |&column: &Column| match (self.label(cell, column), self.name(column)) {
             (label, _) if label.is_empty() => None,
-            (label, name) if self.is_stage(column) && label == "none" => Some(format!("no {name}")),
+            (label, _) if self.is_stage(column) && label == "none" => {
+                Some(format!("no {}", self.factors[column.0].noun))
+            }
             (label, _) if self.is_stage(column) || column == Column::DATA => Some(label),
             (label, name) => Some(format!("{name} = {label}")),
         };

@@ -93,6 +93,7 @@ impl Results {
         let name =
             if between.len() == 1 && host_of.is_empty() { self.name(between[0]) } else { "method" };
         let mut method = Factor::new(name, true, (0..pipelines.len()).map(label).collect());
+        method.noun = self.names(&between).replace(", ", " or ");
         method.names_selector = between.iter().any(|it| factors[it.0].names_selector);
         for code in &mut factors[model.0].codes {
             *code = host_of.get(code).copied().unwrap_or(*code);

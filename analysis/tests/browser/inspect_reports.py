@@ -27,9 +27,9 @@ FIGURES = """() => [...document.querySelectorAll("svg")].map(svg => {
     const q = a[(i + 1) % 4];
     return b.every(r => (q.x - p.x) * (r.y - p.y) - (q.y - p.y) * (r.x - p.x) <= 0);
   });
+  const outside = p => p.x < page.left || p.x > page.right || p.y < page.top || p.y > page.bottom;
   labels.forEach((a, i) => {
-    if (a.corners.some(p => p.x < page.left || p.x > page.right || p.y < page.top || p.y > page.bottom))
-      faults.push(`"${a.text}" is cut off`);
+    if (a.corners.some(outside)) faults.push(`"${a.text}" is cut off`);
     for (const b of labels.slice(0, i))
       if (!beyond(a.corners, b.corners) && !beyond(b.corners, a.corners))
         faults.push(`"${a.text}" overlaps "${b.text}"`);

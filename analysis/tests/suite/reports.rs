@@ -53,7 +53,7 @@ fn the_design_chooses_the_figures() {
     let files = report(
         &design(&[("a", 80), ("b", 80), ("c", 80)], true, &["rfe", "pclfs"]).results(rising),
     );
-    assert!(names(&files, ".svg").contains(&"3-real-data-sets-critical-f1".to_owned()));
+    assert!(names(&files, ".svg").contains(&"3-real-data-sets-critical-by-f1".to_owned()));
     assert!(names(&files, ".tex").contains(&"3-real-data-sets-selectors".to_owned()));
 }
 
@@ -75,6 +75,14 @@ fn an_optimistic_method_is_marked_and_never_wins() {
         let figure = file(&report, &format!("{name}.svg"));
         assert!(figure.contains("peek†") && figure.contains("† Optimistic"), "{name}");
     }
+}
+
+#[test]
+fn figures_are_marked_when_the_only_selector_is_optimistic() {
+    let design =
+        Design { models: &["logit", "tree"], ..design(&[("cube", 100)], false, &["peek"]) };
+    let report = report(&design.results(rising));
+    assert!(file(&report, "cube-boxes.svg").contains("Optimistic: the test rows chose"));
 }
 
 #[test]
