@@ -37,7 +37,7 @@ pub fn exhibit(part: &Part) -> Option<Exhibit> {
     let longest = panels.iter().map(|panel| panel.len()).max()?;
     let sheets = spread("", results, &panels, MAX_NAMES / (longest + 2));
 
-    let baseline = part.phrase(part.baseline);
+    let baseline = results.describe(part.baseline, method);
     let labels: Vec<String> =
         part.scores.iter().map(|it| format!("Difference in {}", it.in_sentence())).collect();
     let key = |filled| Layer::Interval { at: [0.0; 2], ends: [0.0; 2], filled };

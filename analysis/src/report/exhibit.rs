@@ -63,9 +63,19 @@ impl Exhibit {
         Self { kind, title, caption, items: items.collect(), omitted }
     }
 
-    pub fn table(kind: &'static str, [title, caption]: [String; 2], table: Table) -> Self {
-        let item = Item { heading: String::new(), name: String::new(), scene: None, table };
-        Self { kind, title, caption, items: vec![item], omitted: 0 }
+    pub fn table(kind: &'static str, words: [String; 2], table: Table) -> Self {
+        Self::tables(kind, words, [(String::new(), table)].into_iter())
+    }
+
+    /// Each table with its heading.
+    pub fn tables(
+        kind: &'static str,
+        [title, caption]: [String; 2],
+        mut tables: impl Iterator<Item = (String, Table)>,
+    ) -> Self {
+        let item = |(heading, table)| Item { heading, name: String::new(), scene: None, table };
+        let items = tables.by_ref().take(MAX_ITEMS).map(item).collect();
+        Self { kind, title, caption, items, omitted: tables.count() }
     }
 }
 

@@ -83,7 +83,7 @@ fn exhibit(exhibit: &Exhibit, folder: &str) -> Markup {
         }
         @if exhibit.omitted > 0 {
             p.warning {
-                (grouped(exhibit.omitted)) " more figures of this kind are left out. "
+                (grouped(exhibit.omitted)) " more of this kind are left out. "
                 code { "skewlab report --where" } " narrows the report to the cells that you want."
             }
         }

@@ -68,7 +68,8 @@ impl Part {
 
     /// A method's name in a sentence, where "none" would mislead.
     pub fn phrase(&self, cell: Cell) -> String {
-        self.results.describe(cell, &[self.method])
+        let name = self.results.describe(cell, &[self.method]);
+        if self.label(cell) == "none" { format!("the pipeline with {name}") } else { name }
     }
 
     pub fn is_real(&self) -> bool {

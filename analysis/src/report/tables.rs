@@ -29,7 +29,7 @@ pub fn means(part: &Part) -> Option<Exhibit> {
     Some(Exhibit::table("means", ["Means".to_owned(), BRACKETS.to_owned()], table))
 }
 
-/// Selectors side by side on real data, and what the first rival of RFE gains over it.
+/// On real data, a table for each selector beside no selector and RFE, as the PCLFS papers have.
 pub fn selection(part: &Part) -> Option<Exhibit> {
     let results = &part.plain;
     let selector = results.column("selector").ok()?;
@@ -37,54 +37,57 @@ pub fn selection(part: &Part) -> Option<Exhibit> {
     if !part.is_real() || selectors.len() < 2 || !results.has(Metric::F1) {
         return None;
     }
-    let by: Vec<Column> =
-        results.varying().into_iter().filter(|&column| column != selector).collect();
-    let groups = results.split(&by);
-    let column = |of: Cell| -> Vec<Option<Results>> {
-        let same = |cell| results.key(cell, &[selector]) == results.key(of, &[selector]);
-        groups.iter().map(|group| group.only(same)).collect()
-    };
+    let kind =
+        |cell: Cell| &results.snapshot().pipelines[cell.pipeline].methods["selector"]["kind"];
+    let of_kind = |name: &str| selectors.iter().copied().find(|&cell| kind(cell) == name);
+    let mut references: Vec<Cell> = ["none", "rfe"].into_iter().filter_map(of_kind).collect();
+    if references.is_empty() || references.len() == selectors.len() {
+        references = vec![references.first().copied().unwrap_or(selectors[0])];
+    }
+    let rivals = selectors.iter().filter(|cell| !references.contains(cell));
+    let tables = rivals.map(|&rival| {
+        let shown = [&references[..], &[rival]].concat();
+        (results.label(rival, selector), side_by_side(results, selector, &shown))
+    });
+    let caption = format!(
+        "Means over the replicates. {BRACKETS} The last columns set the last selector against the \
+         one before it: how many fewer features it keeps, as a percentage of all, and its gain in F1."
+    );
+    Some(Exhibit::tables("selectors", ["Selectors side by side".to_owned(), caption], tables))
+}
+
+/// `selectors` has a cell of each of two or more.
+fn side_by_side(results: &Results, selector: Column, selectors: &[Cell]) -> Table {
+    let key = |cell| results.key(cell, &[selector]);
+    let by: Vec<Column> = results.varying().into_iter().filter(|&it| it != selector).collect();
+    let shown =
+        |group: &Results| group.only(|cell| selectors.iter().any(|&it| key(it) == key(cell)));
+    let groups: Vec<Results> = results.split(&by).iter().filter_map(shown).collect();
+    let own = |group: &Results, of: Cell| group.only(|cell| key(cell) == key(of));
     let mut table = results.table(&by, groups.iter().map(Results::first));
-    for &cell in &selectors {
-        let own = column(cell);
+    for &cell in selectors {
+        let column: Vec<_> = groups.iter().map(|group| own(group, cell)).collect();
         table.group(&results.label(cell, selector), |table| {
             for metric in [Metric::N_SELECTED, Metric::F1, Metric::MCC] {
-                add_means(table, metric.title(), metric, own.iter().map(Option::as_ref));
+                add_means(table, metric.title(), metric, column.iter().map(Option::as_ref));
             }
         });
     }
-
-    let mut caption = format!("Means over the replicates. {BRACKETS}");
-    let kind =
-        |cell: Cell| &results.snapshot().pipelines[cell.pipeline].methods["selector"]["kind"];
-    let rfe = selectors.iter().copied().find(|&cell| kind(cell) == "rfe");
-    let rival = selectors.iter().copied().find(|&cell| kind(cell) != "rfe" && kind(cell) != "none");
-    if let Some((rfe, rival)) = rfe.zip(rival) {
-        let pairs: Vec<_> =
-            column(rival).into_iter().zip(column(rfe)).map(|(a, b)| a.zip(b)).collect();
-        let gain = |metric, (rival, rfe): &(Results, Results)| {
-            rival.mean(metric).value - rfe.mean(metric).value
-        };
-        let fewer = |pair: &(Results, Results)| {
-            -100.0 * gain(Metric::N_SELECTED, pair)
-                / results.scenario(pair.0.first()).shape.features as f64
-        };
-        let [rival, rfe] = [rival, rfe].map(|cell| results.label(cell, selector));
-        let each = || pairs.iter().map(Option::as_ref);
-        let gains = each().map(|it| it.map_or(f64::NAN, |pair| gain(Metric::F1, pair)));
-        table.group(&format!("{rival} over {rfe}"), |table| {
-            table.add("Fewer, %", Style::Fixed(1), each().map(|it| it.map_or(f64::NAN, fewer)));
-            table.add("F1 gain", Style::Fixed(3), gains);
-        });
-        caption += &format!(
-            " The last columns give how many fewer features {rival} keeps than {rfe}, as a \
-             percentage of all, and the difference of their F1."
-        );
-    }
-    if results.is_optimistic() {
-        table.notes.push(DAGGER.to_owned());
-    }
-    table.notes.extend(results.unfinished());
+    let last_two = [1, 2].map(|back| selectors[selectors.len() - back]);
+    let gain = |group: &Results, metric| {
+        let mean = |cell| own(group, cell).map_or(f64::NAN, |it| it.mean(metric).value);
+        mean(last_two[0]) - mean(last_two[1])
+    };
+    let fewer = |group: &Results| {
+        -100.0 * gain(group, Metric::N_SELECTED)
+            / group.scenario(group.first()).shape.features as f64
+    };
+    table.group(&format!("against {}", results.label(last_two[1], selector)), |table| {
+        table.add("Fewer, %", Style::Fixed(1), groups.iter().map(fewer));
+        table.add("F1", Style::Fixed(3), groups.iter().map(|group| gain(group, Metric::F1)));
+    });
     table.add("failed", Style::Plain, groups.iter().map(|group| group.counts().failed));
-    Some(Exhibit::table("selectors", ["Selectors side by side".to_owned(), caption], table))
+    table.notes.extend(groups.iter().any(Results::is_optimistic).then(|| DAGGER.to_owned()));
+    table.notes.extend(results.unfinished());
+    table
 }

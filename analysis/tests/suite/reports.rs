@@ -54,7 +54,8 @@ fn the_design_chooses_the_figures() {
         &design(&[("a", 80), ("b", 80), ("c", 80)], true, &["rfe", "pclfs"]).results(rising),
     );
     assert!(names(&files, ".svg").contains(&"3-real-data-sets-critical-by-f1".to_owned()));
-    assert!(names(&files, ".tex").contains(&"3-real-data-sets-selectors".to_owned()));
+    let table = file(&files, "3-real-data-sets-selectors-pclfs.tex");
+    assert!(table.contains("{against rfe}") && table.contains("& 0.0 & 0.100 & 0 \\\\"), "{table}");
 }
 
 #[test]
