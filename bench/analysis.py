@@ -120,7 +120,8 @@ def measure(results: Path, replicates: int) -> list[object]:
     peer = [sys.executable, "-c", PANDAS, str(results), str(theirs)]
     pandas = best(lambda: subprocess.run(peer, check=True), repeats)
     for column in ("mean", "mcse", "lower", "q25"):
-        np.testing.assert_allclose(*(np.sort(pd.read_csv(it)[column]) for it in (ours, theirs)))
+        actual, desired = (np.sort(pd.read_csv(it)[column]) for it in (ours, theirs))
+        np.testing.assert_allclose(actual, desired)
     compare = best(lambda: skewlab("compare", results), repeats)
     report = best(lambda: skewlab("report", results, "-o", page), 1)
     megabytes = page.stat().st_size / 1e6

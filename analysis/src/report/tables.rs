@@ -4,7 +4,7 @@ use super::exhibit::{DAGGER, Exhibit};
 use super::part::Part;
 use crate::results::{Cell, Column};
 use crate::summary::{add_means, overview};
-use crate::table::Style;
+use crate::table::{Style, Table};
 use crate::{Metric, Results};
 
 /// Every metric that a report shows.

@@ -28,7 +28,7 @@ pub struct Results {
     shared: Arc<Shared>,
     factors: Arc<[Factor]>,
     /// By scenario, then pipeline; never empty. A cell is here even if it has no rows yet.
-    cells: Vec<Cell>,
+    cells: Arc<[Cell]>,
 }
 
 #[derive(Debug)]
@@ -159,7 +159,7 @@ impl Results {
 
     pub(crate) fn counts(&self) -> Counts {
         let mut counts = Counts::default();
-        for &cell in &self.cells {
+        for &cell in self.cells() {
             let rows = self.rows(cell);
             counts.wanted += self.replicates(cell);
             counts.done += rows.replicates.len();
@@ -194,14 +194,18 @@ impl Results {
 
     pub(crate) fn split_by<K: Ord>(&self, key: impl Fn(Cell) -> K) -> Vec<Self> {
         let mut groups: BTreeMap<K, Vec<Cell>> = BTreeMap::new();
-        for &cell in &self.cells {
+        for &cell in self.cells() {
             groups.entry(key(cell)).or_default().push(cell);
         }
         groups.into_values().map(|cells| self.with_cells(cells)).collect()
     }
 
     fn with_cells(&self, cells: Vec<Cell>) -> Self {
-        Self { shared: Arc::clone(&self.shared), factors: Arc::clone(&self.factors), cells }
+        Self {
+            shared: Arc::clone(&self.shared),
+            factors: Arc::clone(&self.factors),
+            cells: cells.into(),
+        }
     }
 }
 
