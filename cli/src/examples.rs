@@ -65,4 +65,12 @@ pub const EXAMPLES: &[Example] = &[
             CREDITS,
         ],
     },
+    Example {
+        about: "A resampler written in Python, beside the built-in ones",
+        files: &[embed!("own-method-python.toml"), embed!("my_method.py")],
+    },
+    Example {
+        about: "A resampler written in R, beside the built-in ones",
+        files: &[embed!("own-method-r.toml"), embed!("my_method.R")],
+    },
 ];

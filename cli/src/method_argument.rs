@@ -8,7 +8,11 @@ const DEEPEST: usize = 8;
 
 /// Reads an argument that names a method of the family `F`.
 pub fn parse<F: Family + ?Sized>(text: &str) -> Result<Method<F>, String> {
+    let is_external = |kind: &Value| F::hosted().iter().any(|entry| kind == entry.name);
     match value(text, 0) {
+        Some((method, "")) if is_external(method.get("kind").unwrap_or(&method)) => {
+            Err("a method in Python or R runs from a study file only".to_owned())
+        }
         Some((method, "")) => Method::from_value(&method).map_err(|invalid| invalid.message),
         _ => Err(format!(
             "write a {} as `name` or `name(key=value, ...)`, with each key once",

@@ -19,6 +19,7 @@ pub struct Recomputed {
 pub fn recompute(store: &Store, slot: Slot) -> Result<Recomputed, RebuildError> {
     let snapshot = store.snapshot();
     let cell = snapshot.only(slot.scenario, slot.pipeline).rebuild(|id| store.attachment(id))?;
+    worker::host::prepare(&cell).map_err(|cause| RebuildError::Unavailable(cause.0))?;
     let pipeline = std::slice::from_ref(&cell.pipelines()[0].pipeline);
     let outcome = cell.replicate(0, slot.replicate).outcomes(pipeline).remove(0);
     let fingerprint = fingerprints(&stored_batch(snapshot, &[Row::new(slot, outcome.clone())]))[0];

@@ -53,10 +53,10 @@ pub fn markdown(catalogue: &Catalogue) -> String {
         blocks.push(format!("## {}{}", stage[..1].to_uppercase(), &stage[1..]));
         for listing in listings {
             blocks.push(format!("### `{}`", listing.name));
-            // A model is a ranking too, and is described once, as a model.
+            // What serves several stages is described once, under the last.
             let later = catalogue[index + 1..].iter();
             let is_same = |it: &Listing| it.description.doc == listing.description.doc;
-            if let Some((stage, _)) = later.clone().find(|(_, all)| all.iter().any(is_same)) {
+            if let Some((stage, _)) = later.rev().find(|(_, all)| all.iter().any(is_same)) {
                 blocks.push(format!("See the {stage} of this name."));
                 continue;
             }

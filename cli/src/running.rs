@@ -8,11 +8,12 @@ use coordinator::session::Ending;
 use coordinator::{Ledger, Store};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1, SIGXFSZ};
 use study::Study;
+use study::file::Loaded;
 
 use crate::error::{Error, Result};
 use crate::outline::outline;
 use crate::output::{note, print};
-use crate::words::counted;
+use crate::words::{counted, first_line};
 
 /// More threads than this is a slip of the finger.
 const MOST_THREADS: u64 = 4096;
@@ -50,8 +51,12 @@ impl Target {
     /// Checks the study, and changes nothing.
     pub fn read(&self) -> Result<Study> {
         match self.named_store()? {
-            Some(store) => Ok(store.study()?),
-            None => study::load(&self.study, self.replicates).map_err(Error::diagnosed),
+            Some(store) => {
+                let study = store.study()?;
+                worker::host::prepare(&study).map_err(Error::failure)?;
+                Ok(study)
+            }
+            None => Ok(load(&self.study, self.replicates)?.study),
         }
     }
 
@@ -95,6 +100,14 @@ impl Target {
         }
         Ok(Some(Store::open(&self.study)?))
     }
+}
+
+/// Reads and checks a study file, and readies its external methods, which runs their code.
+pub fn load(path: &Path, replicates: Option<usize>) -> Result<Loaded> {
+    let loaded =
+        study::file::read(path, replicates, worker::host::load).map_err(Error::diagnosed)?;
+    worker::host::prepare(&loaded.study).map_err(Error::input)?;
+    Ok(loaded)
 }
 
 /// Reads a number of threads that is at least `fewest`.
@@ -153,7 +166,7 @@ pub fn failures(store: &Store, ledger: &Ledger) -> Result<Vec<String>> {
     let Some(commonest) = kinds.first() else { return Ok(Vec::new()) };
     let mut lines = vec![format!("{} failed:", counted(ledger.rows_failed(), "row"))];
     let shown = kinds.iter().take(FAILURES_SHOWN);
-    lines.extend(shown.map(|kind| format!("{:>8}  {}", kind.rows, kind.message)));
+    lines.extend(shown.map(|kind| format!("{:>8}  {}", kind.rows, first_line(&kind.message))));
     let row = store.snapshot().grid().index(commonest.example);
     lines.push(format!("To see one: `skewlab replay {} --row {row}`", store.directory().display()));
     Ok(lines)

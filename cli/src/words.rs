@@ -16,3 +16,8 @@ pub fn duration(seconds: f64) -> String {
 pub fn significant(number: f64) -> f64 {
     format!("{number:.1e}").parse().unwrap_or(number)
 }
+
+/// A failure's cause, without the traceback that may follow it.
+pub fn first_line(message: &str) -> &str {
+    message.lines().next().unwrap_or_default()
+}

@@ -85,6 +85,21 @@ impl Ledger {
         }
     }
 
+    /// The same ledger, with its failed rows not done.
+    pub fn without_failures(&self) -> Self {
+        let done = self.done.0.iter().zip(&self.failed.0).map(|(done, failed)| done & !failed);
+        let rows_done = self.rows_done - self.rows_failed;
+        let (done, failed) = (Bits(done.collect()), Bits(vec![0; self.failed.0.len()]));
+        Self {
+            done,
+            failed,
+            rows_done,
+            rows_failed: 0,
+            replicates: self.replicates.clone(),
+            ..*self
+        }
+    }
+
     /// Whether the row has a result, failed or not, or needs none.
     pub fn is_done(&self, slot: Slot) -> bool {
         self.done.get(self.grid.index(slot)) || !self.wants(slot)

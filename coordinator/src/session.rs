@@ -85,6 +85,7 @@ pub struct Session<'a> {
     scheduler: Scheduler,
     workers: BTreeMap<WorkerId, Link>,
     start: Instant,
+    retries_failures: bool,
 }
 
 struct Link {
@@ -103,7 +104,22 @@ impl<'a> Session<'a> {
     ) -> Self {
         let scheduler = Scheduler::new(store.snapshot(), shard, patience);
         let (events, workers, start) = (mpsc::channel(), BTreeMap::new(), Instant::now());
-        Self { store, shard, stop, observer, events, scheduler, workers, start }
+        Self {
+            store,
+            shard,
+            stop,
+            observer,
+            events,
+            scheduler,
+            workers,
+            start,
+            retries_failures: false,
+        }
+    }
+
+    /// Whether rows that failed in earlier runs are computed once more.
+    pub fn retrying_failures(self, retries_failures: bool) -> Self {
+        Self { retries_failures, ..self }
     }
 
     /// Where transports send their workers' events.
@@ -141,6 +157,10 @@ impl<'a> Session<'a> {
             self.set_aside(&survey.damaged)?;
             self.scheduler.begin(survey.ledger.clone());
             if round == 0 {
+                if self.retries_failures && survey.ledger.rows_failed() > 0 {
+                    self.store.retire_results(|_| true)?;
+                    self.scheduler.begin(survey.ledger.without_failures());
+                }
                 self.introduce(&survey);
             } else if let (1.., left @ 1..) = (steps, self.scheduler.rows_left()) {
                 self.observer
@@ -155,7 +175,7 @@ impl<'a> Session<'a> {
                 }
                 let all_failed = self.scheduler.has_only_failures();
                 return Ok(Ending::ShardComplete { survey, all_failed });
-            } else if survey.published {
+            } else if survey.published && self.store.results_path().exists() {
                 return Ok(Ending::Published(survey));
             } else {
                 match self.store.publish(self.stop)? {

@@ -6,6 +6,73 @@
 //!
 //! Every result is a pure function of its inputs and a [`Seed`]: the same bits on any CPU and for
 //! any number of threads. The crate does no I/O.
+//!
+//! # Comparing pipelines on simulated data
+//!
+//! A [`Method`] is made from its name, or from the table that a study file would give.
+//!
+//! ```
+//! use serde_json::json;
+//! use sim_core::{Evaluation, Method, Pipeline, Replicate, Seed, Source};
+//!
+//! let data = json!({ "kind": "outliers", "n": 2000 });
+//! let source = Source::Generated(Method::from_value(&data)?);
+//! let plain = Pipeline::of(Method::named("logit")?);
+//! let resampled = Pipeline { resampler: Method::named("smote")?, ..plain.clone() };
+//!
+//! let evaluation = Evaluation::default();
+//! let replicate = Replicate { source: &source, evaluation: &evaluation, seed: Seed::new(1) };
+//! let outcomes = replicate.outcomes(&[plain, resampled]);
+//! assert!(outcomes[1].metrics().recall > outcomes[0].metrics().recall);
+//! # Ok::<(), sim_core::Invalid>(())
+//! ```
+//!
+//! # Resampling your own rows
+//!
+//! ```
+//! use ndarray::array;
+//! use sim_core::resample::{Resampler, Smote};
+//! use sim_core::{Context, Sample, Seed};
+//!
+//! let x = array![[0.0], [1.0], [5.0], [6.0], [7.0], [8.0], [9.0]];
+//! let sample = Sample::numeric(x, vec![true, true, false, false, false, false, false]);
+//! let resampled = Smote::default().resample(&sample, &Context::new(Seed::new(1)))?;
+//! assert_eq!(resampled.labels, [true; 3]);
+//! assert!(resampled.synthetic.iter().all(|value| (0.0..=1.0).contains(value)));
+//! # Ok::<(), sim_core::Failure>(())
+//! ```
+//!
+//! # A method of your own
+//!
+//! Any type with [`method::Parameters`] and a stage's trait is a method, registered or not.
+//!
+//! ```
+//! use sim_core::method::Parameters;
+//! use sim_core::resample::{Resampled, Resampler};
+//! use sim_core::{Context, Failure, Method, Pipeline, Sample};
+//!
+//! /// Repeats every positive row.
+//! #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+//! struct Twice {}
+//!
+//! impl Parameters for Twice {
+//!     const NAME: &str = "twice";
+//!     const VERSION: u32 = 1;
+//!     const SOURCE: &str = "";
+//! }
+//!
+//! impl Resampler for Twice {
+//!     fn resample(&self, sample: &Sample, _: &Context) -> Result<Resampled, Failure> {
+//!         let mut rows = Resampled::unchanged(sample);
+//!         rows.kept.extend(sim_core::data::rows_of_class(&sample.y, true));
+//!         Ok(rows)
+//!     }
+//! }
+//!
+//! let model = Method::named("tree")?;
+//! Pipeline { resampler: Method::new(Twice {})?, ..Pipeline::of(model) }.check()?;
+//! # Ok::<(), sim_core::Invalid>(())
+//! ```
 
 // First, so that its macros are in scope everywhere.
 #[macro_use]
@@ -13,6 +80,7 @@ pub mod kernel;
 
 pub mod data;
 pub mod evaluate;
+pub mod external;
 pub mod generate;
 pub mod method;
 pub mod metrics;

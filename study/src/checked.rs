@@ -1,14 +1,16 @@
 //! A study that is ready to compute.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use sim_core::external::External;
 use sim_core::{Evaluation, Pipeline, Replicate, Seed, Source};
 
 use crate::snapshot::{self, PipelineRecord, ScenarioRecord, Snapshot};
-use crate::{Grid, Id, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, VERSION, row};
+use crate::{Code, Grid, Id, Interpreters, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, VERSION, row};
 
 /// One data source with every parameter fixed.
 #[derive(Clone, Debug)]
@@ -88,6 +90,7 @@ pub struct Study {
     scenarios: Vec<Scenario>,
     pipelines: Vec<LabelledPipeline>,
     snapshot: Snapshot,
+    pub(crate) code: BTreeMap<Id, Arc<Code>>,
 }
 
 impl Study {
@@ -128,10 +131,24 @@ impl Study {
             evaluation: settings,
             scenarios: scenario_records,
             pipelines: pipeline_records,
+            code: Default::default(),
+            interpreters: Interpreters::default(),
             text,
         };
         check_size(snapshot.grid())?;
-        Ok(Self { evaluation, scenarios, pipelines, snapshot })
+        Ok(Self { evaluation, scenarios, pipelines, snapshot, code: BTreeMap::new() })
+    }
+
+    /// The same study, with what its external methods need in order to run.
+    pub fn with_code(mut self, code: BTreeMap<Id, Arc<Code>>, interpreters: Interpreters) -> Self {
+        self.snapshot.code = code.keys().copied().collect();
+        self.snapshot.interpreters = interpreters;
+        Self { code, ..self }
+    }
+
+    /// The files of one of its external methods.
+    pub fn code(&self, method: &External) -> Option<&Arc<Code>> {
+        self.code.get(&method.code.parse().ok()?)
     }
 
     /// The same study, in which each scenario stops by this rule, if there is one.

@@ -9,11 +9,13 @@ pub mod row;
 pub mod snapshot;
 
 mod checked;
+mod external;
 mod grid;
 mod id;
 mod precision;
 
 pub use checked::{LabelledPipeline, Labels, Refusal, Scenario, Study};
+pub use external::{Code, Interpreters, Loader};
 pub use file::load;
 pub use grid::{Grid, Job, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, Shard, Slot};
 pub use id::Id;

@@ -1,5 +1,6 @@
 //! Runs jobs on a thread pool, for this process or for a coordinator.
 
+pub mod host;
 pub mod remote;
 
 mod pool;

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod compare;
+mod completions;
 mod export;
 mod init;
 mod merge;
@@ -11,6 +12,7 @@ mod replay;
 mod report;
 mod resample;
 mod run;
+mod schema;
 mod select;
 mod serve;
 mod status;
@@ -46,6 +48,8 @@ pub enum Command {
     Merge(merge::Arguments),
     Resample(resample::Arguments),
     Select(select::Arguments),
+    Completions(completions::Arguments),
+    Schema(schema::Arguments),
 }
 
 impl Command {
@@ -70,6 +74,8 @@ impl Command {
             Self::Merge(arguments) => arguments.run(),
             Self::Resample(arguments) => arguments.run(),
             Self::Select(arguments) => arguments.run(),
+            Self::Completions(arguments) => arguments.run(),
+            Self::Schema(arguments) => arguments.run(),
         }
     }
 }

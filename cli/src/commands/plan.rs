@@ -8,8 +8,9 @@ use study::file::{DataFile, Loaded};
 use study::plan::{self, Estimate, Memory};
 use study::{Precision, Study};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::output::{note, print};
+use crate::running::load;
 use crate::words::{counted, duration, significant};
 
 /// The most failures of a trial that are shown.
@@ -27,8 +28,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result {
-        let Loaded { study, files } =
-            study::file::read(&self.study, self.replicates).map_err(Error::diagnosed)?;
+        let Loaded { study, files } = load(&self.study, self.replicates)?;
         let grid = study.grid();
         print(format!(
             "{} rows = {} x {} x {}, in {}",

@@ -26,6 +26,9 @@ pub struct Arguments {
     /// Compute only share I of N; I counts from 0
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Compute the rows that failed once more
+    #[arg(long)]
+    retry_failed: bool,
 }
 
 impl Arguments {
@@ -34,7 +37,8 @@ impl Arguments {
         let (store, study) = self.target.open()?;
         let (shard, mut progress) = (self.shard.unwrap_or(Shard::WHOLE), Progress::new());
         // Threads of our own cannot go missing, so their leases never expire.
-        let session = Session::new(&store, shard, Duration::MAX, &stop, &mut progress);
+        let session = Session::new(&store, shard, Duration::MAX, &stop, &mut progress)
+            .retrying_failures(self.retry_failed);
 
         let threads = self.threads.unwrap_or_else(worker::available_threads);
         let events = session.events();

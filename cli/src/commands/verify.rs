@@ -1,6 +1,6 @@
 //! `skewlab verify`.
 
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
@@ -8,7 +8,7 @@ use coordinator::Store;
 use coordinator::store::Gathered;
 use rayon::prelude::*;
 use study::snapshot::RebuildError;
-use study::{Id, Slot};
+use study::{Id, Slot, Snapshot};
 
 use crate::error::{Error, Result};
 use crate::output::{note, print};
@@ -49,19 +49,44 @@ impl Arguments {
 /// The sample is of successful rows only: a failed one may have failed by killing its process.
 fn read_and_sample(store: &Store, size: usize) -> Result<(Gathered, Vec<(Slot, Id)>)> {
     let (lottery, mut drawn) = (RandomState::new(), BinaryHeap::new());
+    // Users' own methods are the likeliest to differ, so each gets a row.
+    let mut external = BTreeMap::new();
+    let calls = Calls::of(store.snapshot());
     let gathered = store.read(
         |_| true,
         |rows| {
             for index in (0..rows.slots.len()).filter(|&index| rows.is_ok(index)) {
                 let (slot, fingerprint) = (rows.slots[index], rows.fingerprints[index]);
-                drawn.push((lottery.hash_one(slot), slot, fingerprint));
+                let ticket = (lottery.hash_one(slot), slot, fingerprint);
+                for call in calls.at(slot).filter(|_| size > 0) {
+                    let kept = external.entry(call).or_insert(ticket);
+                    *kept = ticket.min(*kept);
+                }
+                drawn.push(ticket);
                 if drawn.len() > size {
                     drawn.pop();
                 }
             }
         },
     )?;
-    Ok((gathered, drawn.into_iter().map(|(_, slot, stored)| (slot, stored)).collect()))
+    let sample: BTreeSet<_> = drawn.into_iter().chain(external.into_values()).collect();
+    Ok((gathered, sample.into_iter().map(|(_, slot, stored)| (slot, stored)).collect()))
+}
+
+/// The `call` of each external method, by scenario and by pipeline.
+struct Calls([Vec<Vec<String>>; 2]);
+
+impl Calls {
+    fn of(Snapshot { scenarios, pipelines, .. }: &Snapshot) -> Self {
+        Self([
+            scenarios.iter().map(|it| Vec::from_iter(it.external().map(|it| it.1.call))).collect(),
+            pipelines.iter().map(|it| it.externals().map(|it| it.1.call).collect()).collect(),
+        ])
+    }
+
+    fn at(&self, slot: Slot) -> impl Iterator<Item = &String> {
+        self.0[0][slot.scenario].iter().chain(&self.0[1][slot.pipeline])
+    }
 }
 
 /// Recomputes the sample, and gives the faults.
@@ -88,6 +113,12 @@ fn compare(store: &Store, sample: &[(Slot, Id)]) -> Result<Vec<String>> {
             differing.len()
         ));
     }
+    let calls = Calls::of(store.snapshot());
+    let suspects = differing.iter().map(|&slot| Vec::from_iter(calls.at(slot).cloned()));
+    faults.extend(suspects.filter(|calls| !calls.is_empty()).map(|calls| {
+        let calls = calls.join("` or `");
+        format!("`{calls}` is not deterministic: it must take all its randomness from its `seed`")
+    }));
     let differences = differing.into_iter().take(DIFFERENCES_SHOWN).map(|slot| {
         format!("recomputing gives other values for {}", store.snapshot().describe(slot))
     });

@@ -6,6 +6,7 @@ mod determinism;
 mod lab;
 mod results;
 mod resume;
+mod study_files;
 mod submit;
 mod tables;
 mod workers;

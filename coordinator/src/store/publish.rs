@@ -47,9 +47,17 @@ impl Store {
     /// Takes away a `results.parquet` of any other study. It may be the only copy of its rows, and
     /// then it becomes a part.
     pub(super) fn retire_stale_results(&self) -> Result<(), StoreError> {
+        self.retire_results(|study| study != Some(&self.snapshot))
+    }
+
+    /// Takes away `results.parquet` if `is_outdated` says so of its study.
+    pub(crate) fn retire_results(
+        &self,
+        is_outdated: impl Fn(Option<&study::Snapshot>) -> bool,
+    ) -> Result<(), StoreError> {
         let (path, mut damaged) = (self.results_path(), Vec::new());
         visit_file(&path, &mut damaged, |results| {
-            if results.snapshot().as_ref() == Some(&self.snapshot) {
+            if !is_outdated(results.snapshot().as_ref()) {
                 return Ok(());
             }
             if self.parts_repeat(results)? {

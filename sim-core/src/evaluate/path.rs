@@ -92,7 +92,9 @@ impl Fold {
                 scores.push(self.score(&*fitted)?);
             }
             if eliminates {
-                let importance = fitted.importance().unwrap_or_default();
+                let importance = fitted
+                    .importance()
+                    .ok_or_else(|| Failure("the model gave no importances".to_owned()))?;
                 ranking[..size].copy_from_slice(&rank::order(
                     &self.training,
                     &features,

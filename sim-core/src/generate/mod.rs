@@ -29,7 +29,12 @@ pub trait Generator: Send + Sync + 'static {
     fn generate(&self, context: &Context) -> Result<Dataset, Failure>;
 }
 
-family!(Generator, "generator", [Entry::of::<Hypercube>(), Entry::of::<Outliers>()]);
+family!(
+    Generator,
+    "generator",
+    [Entry::of::<Hypercube>(), Entry::of::<Outliers>()],
+    crate::external::entries
+);
 
 /// Refuses a shape that is too large to hold, or that has no minority rows.
 pub(crate) fn check_shape(

@@ -69,6 +69,11 @@ pub trait Family: Send + Sync + 'static {
 
     /// Every built-in method of the family.
     fn registry() -> &'static [Entry<Self>];
+
+    /// The entries of [external](crate::external) methods, if the family takes them.
+    fn hosted() -> &'static [Entry<Self>] {
+        &[]
+    }
 }
 
 /// Parameters that make a method of the family `F`.
@@ -77,9 +82,10 @@ pub trait Member<F: ?Sized>: Parameters {
     fn erase(self) -> Arc<F>;
 }
 
-/// Declares a trait to be a [`Family`], with the expression that lists its entries.
+/// Declares a trait to be a [`Family`], with the expression that lists its entries, and the one
+/// for its external entries if it takes those.
 macro_rules! family {
-    ($stage:ident, $name:literal, $entries:expr) => {
+    ($stage:ident, $name:literal, $entries:expr $(, $hosted:expr)?) => {
         impl $crate::method::Family for dyn $stage {
             const NAME: &str = $name;
 
@@ -88,6 +94,12 @@ macro_rules! family {
                     std::sync::LazyLock::new(|| $entries.into_iter().collect());
                 &ENTRIES
             }
+
+            $(fn hosted() -> &'static [$crate::method::Entry<Self>] {
+                static ENTRIES: std::sync::LazyLock<Vec<$crate::method::Entry<dyn $stage>>> =
+                    std::sync::LazyLock::new($hosted);
+                &ENTRIES
+            })?
         }
 
         impl<T: $stage + $crate::method::Parameters> $crate::method::Member<dyn $stage> for T {
@@ -148,9 +160,9 @@ impl<F: Family + ?Sized> Entry<F> {
 
     /// As [`Self::find`], for a caller that knows the names in `also` too.
     pub fn find_beside(name: &str, also: &[&str]) -> Result<&'static Self, Invalid> {
-        let entries = F::registry();
-        entries.iter().find(|entry| same_name(entry.name, name)).ok_or_else(|| {
-            let names = entries.iter().map(|entry| entry.name).chain(also.iter().copied());
+        let entries = F::registry().iter().chain(F::hosted());
+        entries.clone().find(|entry| same_name(entry.name, name)).ok_or_else(|| {
+            let names = entries.map(|entry| entry.name).chain(also.iter().copied());
             let hint = hint(name, names.collect());
             Invalid::at("kind", format!("there is no {} called `{name}`; {hint}", F::NAME))
         })

@@ -56,7 +56,8 @@ family!(
         Entry::of::<Forest>(),
         Entry::of::<Boost>(),
         Entry::of::<Knn>(),
-    ]
+    ],
+    crate::external::entries
 );
 
 /// What one fit is given.

@@ -30,7 +30,8 @@ family!(
         Entry::of::<RandomOrder>(),
     ]
     .into_iter()
-    .chain(importance::entries())
+    .chain(importance::entries()),
+    crate::external::entries
 );
 
 /// `features` from best to worst by their `scores`. Constant columns come last, and ties go to

@@ -54,7 +54,8 @@ family!(
         Entry::of::<DirichletExtSmote>(),
         Entry::of::<FcrpSmote>(),
         Entry::of::<BgmmSmote>()
-    ]
+    ],
+    crate::external::entries
 );
 
 /// A resampler's result: some of the rows that it was given, then new ones.

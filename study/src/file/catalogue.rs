@@ -8,7 +8,7 @@ use sim_core::reduce::Reducer;
 use sim_core::resample::Resampler;
 use sim_core::select::Selector;
 
-use super::{data_file, pipelines};
+use super::{data_file, external, pipelines};
 
 /// One kind of data, or one method.
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub struct Listing {
 pub fn catalogue() -> [(&'static str, Vec<Listing>); 6] {
     let (mut data, mut resamplers) = (listings::<dyn Generator>(), listings::<dyn Resampler>());
     data.push(Listing { name: data_file::KIND, source: "", description: data_file::description() });
-    resamplers.extend(pipelines::deep_extsmote_listing());
+    resamplers.push(pipelines::deep_extsmote_listing());
     [
         ("data", data),
         (<dyn Reducer>::NAME, listings::<dyn Reducer>()),
@@ -42,5 +42,6 @@ fn listings<F: Family + ?Sized>() -> Vec<Listing> {
         source: entry.source,
         description: entry.description.clone(),
     };
-    F::registry().iter().map(listing).collect()
+    let hosted = |entry| Listing { description: external::description(), ..listing(entry) };
+    F::registry().iter().map(listing).chain(F::hosted().iter().map(hosted)).collect()
 }

@@ -2,10 +2,12 @@
 
 use serde_json::Value;
 use sim_core::Method;
+use sim_core::external::Language;
 use sim_core::method::{Description, Entry, Family, Parameter};
 use sim_core::rank::Ranking;
 
 use super::error::Fault;
+use super::external::Externals;
 use super::factor::{Combination, Factor, Level, cross, within_limit};
 use super::node::{Content, Field, Node, Span, find};
 use crate::MAX_PIPELINES;
@@ -19,11 +21,12 @@ pub(super) struct Written<'a> {
     /// Every field but `kind` and `name`.
     pub parameters: Vec<&'a Field>,
     pub span: &'a Span,
+    externals: &'a Externals<'a>,
 }
 
 impl<'a> Written<'a> {
     /// Reads what messages call `what`.
-    pub fn read(node: &'a Node, what: &str) -> Result<Self, Fault> {
+    pub fn read(node: &'a Node, what: &str, externals: &'a Externals) -> Result<Self, Fault> {
         let (kind, fields) = match &node.content {
             Content::Scalar(Value::String(_)) => (node, &[][..]),
             Content::Table(_) => {
@@ -44,6 +47,7 @@ impl<'a> Written<'a> {
             name: find(fields, "name").map(|name| name.text("name")).transpose()?,
             parameters: fields.iter().filter(|it| !it.is("kind") && !it.is("name")).collect(),
             span: &node.span,
+            externals,
         })
     }
 
@@ -56,11 +60,14 @@ impl<'a> Written<'a> {
     pub fn factors(&self, descriptions: &[&Description]) -> Result<Vec<Factor>, Fault> {
         let known: Vec<_> = descriptions.iter().flat_map(|it| &it.parameters).collect();
         let owner = format!("`{}`", self.kind);
-        self.parameters.iter().map(|field| factor(field, &owner, &known)).collect()
+        self.parameters.iter().map(|field| factor(field, &owner, &known, self.externals)).collect()
     }
 
     /// One method for each combination of its parameters.
     pub fn expand<F: Family + ?Sized>(&self, entry: &Entry<F>) -> Result<Vec<Choice<F>>, Fault> {
+        if let Some(language) = Language::ALL.into_iter().find(|it| it.kind() == entry.name) {
+            return self.externals.expand(language, self);
+        }
         let factors = self.factors(&[&entry.description])?;
         let build = |it: &Combination| Choice::build(entry, it, it.label(entry.name, self.name));
         cross(&factors, self.span)?.iter().map(build).collect()
@@ -82,17 +89,25 @@ impl<F: Family + ?Sized> Choice<F> {
 }
 
 /// The methods that a name, a table or a list of them stands for.
-pub(super) fn choices<F: Family + ?Sized>(node: &Node) -> Result<Vec<Choice<F>>, Fault> {
+pub(super) fn choices<F: Family + ?Sized>(
+    node: &Node,
+    externals: &Externals,
+) -> Result<Vec<Choice<F>>, Fault> {
     let mut choices = Vec::new();
     for item in node.items()? {
-        let written = Written::read(item, F::NAME)?;
+        let written = Written::read(item, F::NAME, externals)?;
         choices.extend(written.expand(written.entry(&[])?)?);
         within_limit(choices.len() as f64, MAX_PIPELINES, "methods", &node.span)?;
     }
     Ok(choices)
 }
 
-fn factor(field: &Field, owner: &str, known: &[&Parameter]) -> Result<Factor, Fault> {
+fn factor(
+    field: &Field,
+    owner: &str,
+    known: &[&Parameter],
+    externals: &Externals,
+) -> Result<Factor, Fault> {
     let Some(parameter) = known.iter().find(|parameter| field.is(&parameter.name)) else {
         let names = known.iter().map(|it| it.name.as_str());
         return Err(Fault::unknown_key(field, owner, names.chain(["name"]).collect()));
@@ -105,6 +120,6 @@ fn factor(field: &Field, owner: &str, known: &[&Parameter]) -> Result<Factor, Fa
         text: label,
         span,
     };
-    let levels = choices(&field.value)?.into_iter().map(level).collect();
+    let levels = choices(&field.value, externals)?.into_iter().map(level).collect();
     Ok(Factor { key: parameter.name.clone(), levels })
 }

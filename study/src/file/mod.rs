@@ -5,6 +5,7 @@
 mod catalogue;
 mod data_file;
 mod error;
+mod external;
 mod factor;
 mod method;
 mod node;
@@ -12,8 +13,10 @@ mod paths;
 mod pipelines;
 mod precision;
 mod scenarios;
+mod schema;
 #[cfg(test)]
 mod tests;
+mod trial;
 
 use std::path::Path;
 
@@ -21,15 +24,17 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use sim_core::method::Description;
-use sim_core::{Evaluation, Invalid};
+use sim_core::{Evaluation, Failure, Invalid};
 
 pub use catalogue::{Listing, catalogue};
 pub use data_file::DataFile;
 pub use error::FileError;
 pub use pipelines::{DEEP_EXTSMOTE, Shorthand};
+pub use schema::schema;
 
-use crate::{LabelledPipeline, MAX_ROWS, Refusal, Study};
+use crate::{Interpreters, LabelledPipeline, Loader, MAX_ROWS, Refusal, Study};
 use error::Fault;
+use external::Externals;
 use node::{Content, Field, Node, Span, check_keys, find};
 
 /// The most bytes in a study file.
@@ -40,7 +45,7 @@ const MAX_CELLS: usize = 10_000_000;
 /// The keys at the top of a study file.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Settings {
+struct Settings {
     /// The root of every random stream.
     seed: u64,
     /// How many times each cell is run.
@@ -63,16 +68,19 @@ pub struct Loaded {
     pub files: Vec<DataFile>,
 }
 
-/// Reads and checks the study file at `path`. `replicates` replaces the file's own count.
+/// Reads and checks the study file at `path`, which names built-in methods only. `replicates`
+/// replaces the file's own count.
 pub fn load(path: &Path, replicates: Option<usize>) -> Result<Study, FileError> {
-    read(path, replicates).map(|loaded| loaded.study)
+    read(path, replicates, NO_LOADER).map(|loaded| loaded.study)
 }
 
-/// As [`load`], for a caller that also reports on the data files.
-pub fn read(path: &Path, replicates: Option<usize>) -> Result<Loaded, FileError> {
+const NO_LOADER: Loader = |_, _, _, _| Err(Failure("this program runs no Python or R".to_owned()));
+
+/// As [`load`], for any study. `loader` runs the code of its external methods.
+pub fn read(path: &Path, replicates: Option<usize>, loader: Loader) -> Result<Loaded, FileError> {
     let text = read_text(path).map_err(|message| FileError::whole(path, message))?;
     let folder = path.parent().unwrap_or(Path::new(""));
-    parse(&text, folder, replicates).map_err(|fault| fault.in_file(path, &text))
+    parse(&text, folder, replicates, loader).map_err(|fault| fault.in_file(path, &text))
 }
 
 fn read_text(path: &Path) -> Result<String, String> {
@@ -87,27 +95,33 @@ fn read_text(path: &Path) -> Result<String, String> {
     }
 }
 
-fn parse(text: &str, folder: &Path, replicates: Option<usize>) -> Result<Loaded, Fault> {
+fn parse(
+    text: &str,
+    folder: &Path,
+    replicates: Option<usize>,
+    loader: Loader,
+) -> Result<Loaded, Fault> {
     let root = Node::parse(text)?;
     let fields = root.fields("the study")?;
-    const TABLES: [&str; 3] = ["data", "evaluation", "methods"];
+    const TABLES: [&str; 4] = ["data", "evaluation", "external", "methods"];
     check_keys(fields, "a study", &[&["seed", "replicates"][..], &TABLES].concat())?;
     let rule = find(fields, "replicates").filter(|it| matches!(it.content, Content::Table(_)));
     let top = fields.iter().filter(|field| !TABLES.iter().any(|table| field.is(table)));
     let top = top.filter(|field| rule.is_none() || !field.is("replicates"));
-    let settings: Settings = settings(&top.cloned().collect::<Vec<_>>(), "a study", Ok)?;
-    let evaluation_table = find(fields, "evaluation");
-    let evaluation = evaluation(evaluation_table)?;
+    let top: Settings = settings(&top.cloned().collect::<Vec<_>>(), "a study", Ok)?;
+    let evaluation = section(fields, "evaluation", Evaluation::resolve)?;
+    let externals =
+        Externals::new(folder, section::<Interpreters>(fields, "external", Ok)?, loader);
     let blocks = |key: &str| match find(fields, key) {
         Some(blocks) => blocks.items(),
         None => Err(Fault::new(&root.span, format!("a study needs a `[[{key}]]` block"))),
     };
     let (data, methods) = (blocks("data")?, blocks("methods")?);
     // Methods come first, so that a typo among them does not wait for large files to load.
-    let pipelines = pipelines::read(methods)?;
+    let pipelines = pipelines::read(methods, &externals)?;
     let rule = rule.map(|table| precision::read(table, &pipelines)).transpose()?;
     let (most, precision) = rule.filter(|_| replicates.is_none()).unzip();
-    let (scenarios, files) = scenarios::read(data, folder)?;
+    let (scenarios, files) = scenarios::read(data, &externals)?;
     check_cells(&scenarios, &pipelines, &evaluation)?;
 
     let labelled = |it: &pipelines::Placed| LabelledPipeline {
@@ -115,8 +129,8 @@ fn parse(text: &str, folder: &Path, replicates: Option<usize>) -> Result<Loaded,
         pipeline: it.pipeline.clone(),
     };
     let study = Study::new(
-        settings.seed,
-        replicates.or(most).unwrap_or(settings.replicates),
+        top.seed,
+        replicates.or(most).unwrap_or(top.replicates),
         evaluation,
         scenarios.iter().map(|it| it.scenario.clone()).collect(),
         pipelines.iter().map(labelled).collect(),
@@ -131,12 +145,19 @@ fn parse(text: &str, folder: &Path, replicates: Option<usize>) -> Result<Loaded,
         };
         Fault::new(span, refusal.to_string())
     })?;
+    let study = study.with_code(externals.code.into_inner(), externals.interpreters);
     Ok(Loaded { study: study.stopping_at(precision), files })
 }
 
-fn evaluation(table: Option<&Node>) -> Result<Evaluation, Fault> {
-    let fields = table.map(|table| table.fields("`[evaluation]`")).transpose()?;
-    settings(fields.unwrap_or_default(), "`[evaluation]`", Evaluation::resolve)
+/// Reads the table `[name]`, which may be left out.
+fn section<T: JsonSchema + DeserializeOwned>(
+    study: &[Field],
+    name: &str,
+    resolve: fn(T) -> Result<T, Invalid>,
+) -> Result<T, Fault> {
+    let owner = format!("`[{name}]`");
+    let fields = find(study, name).map(|table| table.fields(&owner)).transpose()?;
+    settings(fields.unwrap_or_default(), &owner, resolve)
 }
 
 /// Reads a table whose values cannot be factors.

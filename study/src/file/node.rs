@@ -36,7 +36,17 @@ pub(super) struct Field {
 impl Node {
     pub fn parse(text: &str) -> Result<Self, Fault> {
         let table = DeTable::parse(text).map_err(|error| {
-            Fault::new(&error.span().unwrap_or_default(), format!("not TOML: {}", error.message()))
+            let span = error.span().unwrap_or_default();
+            let start =
+                text[..text.floor_char_boundary(span.start)].rfind('\n').map_or(0, |it| it + 1);
+            let line = text[start..].lines().next().unwrap_or_default();
+            // Text from a web page or a word processor has these, and they look like the real thing.
+            let cause = match line.chars().find(|letter| "\u{a0}‘’“”".contains(*letter)) {
+                Some('\u{a0}') => "; this line has a no-break space",
+                Some(_) => "; this line has curly quotes",
+                None => "",
+            };
+            Fault::new(&span, format!("not TOML: {}{cause}", error.message()))
         })?;
         Self::convert(&Spanned::new(0..0, DeValue::Table(table.into_inner())))
     }

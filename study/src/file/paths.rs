@@ -1,16 +1,37 @@
 //! Paths as a study file writes them.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 
-/// The files that `written` names, in alphabetical order. It is a path or a glob, relative to
-/// `folder` or, after `~/`, to the user's home.
-pub(super) fn matches(folder: &Path, written: &str) -> Result<Vec<PathBuf>, String> {
-    let (folder, written) = match (written.strip_prefix("~/"), std::env::home_dir()) {
+/// A path is relative to `folder` or, after `~/`, to the user's home.
+fn anchor<'a>(folder: &Path, written: &'a str) -> (PathBuf, &'a str) {
+    match (written.strip_prefix("~/"), std::env::home_dir()) {
         (Some(rest), Some(home)) => (home, rest),
         _ => (folder.to_owned(), written),
+    }
+}
+
+pub(super) fn resolve(folder: &Path, written: &str) -> PathBuf {
+    let (folder, written) = anchor(folder, written);
+    folder.join(written)
+}
+
+/// Where a method's file lies in the copy of `folder` that it runs in. One from outside the folder
+/// lies at the top.
+pub(super) fn travelling_name(folder: &Path, path: &Path) -> String {
+    let plain = |path: &Path| -> PathBuf {
+        path.components().filter(|part| *part != Component::CurDir).collect()
     };
+    let (folder, path) = (plain(folder), plain(path));
+    let is_below = |rest: &&Path| rest.components().all(|it| matches!(it, Component::Normal(_)));
+    let below = path.strip_prefix(folder).ok().filter(is_below).map(Path::as_os_str);
+    below.or(path.file_name()).unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The files that a path or a glob names, in alphabetical order.
+pub(super) fn matches(folder: &Path, written: &str) -> Result<Vec<PathBuf>, String> {
+    let (folder, written) = anchor(folder, written);
     let path = folder.join(written);
     if path.is_dir() {
         return Err(format!("{} is a folder; `*` after it takes its files", path.display()));

@@ -6,14 +6,15 @@ use sim_core::method::{Description, Entry, Family, same_name};
 use sim_core::model::Model;
 use sim_core::reduce::Reducer;
 use sim_core::resample::Resampler;
-use sim_core::select::Selector;
-use sim_core::{Invalid, Method, Pipeline};
+use sim_core::select::{Order, Selector};
+use sim_core::{Method, Pipeline};
 
-use super::Listing;
 use super::error::Fault;
+use super::external::Externals;
 use super::factor::{Combination, cross, positions, within_limit};
 use super::method::{Choice, Written, choices};
 use super::node::{Field, Node, Span, check_keys, find};
+use super::{Listing, trial};
 use crate::{Labels, MAX_PIPELINES};
 
 /// The keys of a block.
@@ -55,12 +56,12 @@ impl Placed {
 }
 
 /// The distinct pipelines of `blocks`, in the order written.
-pub(super) fn read(blocks: &[Node]) -> Result<Vec<Placed>, Fault> {
+pub(super) fn read(blocks: &[Node], externals: &Externals) -> Result<Vec<Placed>, Fault> {
     let mut pipelines = Vec::new();
     let mut seen = HashSet::new();
     let mut meanings = HashMap::new();
     for block in blocks {
-        for placed in expand(block)? {
+        for placed in expand(block, externals)? {
             let identities = placed.identities();
             if !seen.insert(identities.clone()) {
                 continue;
@@ -85,16 +86,17 @@ pub(super) fn read(blocks: &[Node]) -> Result<Vec<Placed>, Fault> {
     Ok(pipelines)
 }
 
-fn expand(block: &Node) -> Result<Vec<Placed>, Fault> {
+fn expand(block: &Node, externals: &Externals) -> Result<Vec<Placed>, Fault> {
     let fields = block.fields("`[[methods]]`")?;
     check_keys(fields, "`[[methods]]`", &STAGES)?;
-    let reducers = stage(block, fields)?;
+    let reducers = stage(block, fields, externals)?;
     let resamplers = match find(fields, "resampler") {
-        Some(node) => resamplers(node)?,
+        Some(node) => resamplers(node, externals)?,
         None => vec![(omitted(block), None)],
     };
-    let selectors = stage::<dyn Selector>(block, fields)?;
-    let models = stage::<dyn Model>(block, fields)?;
+    let selectors = stage::<dyn Selector>(block, fields, externals)?;
+    let models = stage::<dyn Model>(block, fields, externals)?;
+    check_importances(&selectors, &models)?;
     let sizes = [reducers.len(), resamplers.len(), selectors.len(), models.len()];
     let place = |picks: Vec<usize>| {
         let (resampler, implied) = &resamplers[picks[1]];
@@ -124,8 +126,31 @@ fn expand(block: &Node) -> Result<Vec<Placed>, Fault> {
     positions(&sizes, &block.span)?.into_iter().map(place).collect()
 }
 
-fn stage<F: Family + ?Sized>(block: &Node, fields: &[Field]) -> Result<Vec<Choice<F>>, Fault> {
-    find(fields, F::NAME).map_or_else(|| Ok(vec![omitted(block)]), choices)
+/// Built-in models say whether they have importances. An external one has to be tried.
+fn check_importances(
+    selectors: &[Choice<dyn Selector>],
+    models: &[Choice<dyn Model>],
+) -> Result<(), Fault> {
+    let Some(selector) = selectors.iter().find(|it| it.method.order() == Order::Eliminated) else {
+        return Ok(());
+    };
+    let is_external = |name| <dyn Model>::hosted().iter().any(|entry| entry.name == name);
+    let lacks = |it: &&Choice<dyn Model>| {
+        is_external(it.method.name()) && trial::lacks_importance(&*it.method)
+    };
+    models.iter().find(lacks).map_or(Ok(()), |Choice { label, span, .. }| {
+        let message =
+            format!("`{}` needs a model's importances, and `{label}` has none", selector.label);
+        Err(Fault::new(span, message))
+    })
+}
+
+fn stage<F: Family + ?Sized>(
+    block: &Node,
+    fields: &[Field],
+    externals: &Externals,
+) -> Result<Vec<Choice<F>>, Fault> {
+    find(fields, F::NAME).map_or_else(|| Ok(vec![omitted(block)]), |node| choices(node, externals))
 }
 
 fn omitted<F: Family + ?Sized>(block: &Node) -> Choice<F> {
@@ -136,10 +161,10 @@ fn omitted<F: Family + ?Sized>(block: &Node) -> Choice<F> {
 /// A resampler, and the reducer that its name implies.
 type Resampling = (Choice<dyn Resampler>, Option<Choice<dyn Reducer>>);
 
-fn resamplers(node: &Node) -> Result<Vec<Resampling>, Fault> {
+fn resamplers(node: &Node, externals: &Externals) -> Result<Vec<Resampling>, Fault> {
     let mut all = Vec::new();
     for item in node.items()? {
-        let written = Written::read(item, "resampler")?;
+        let written = Written::read(item, "resampler", externals)?;
         if same_name(written.kind, DEEP_EXTSMOTE.name) {
             all.extend(deep_extsmote(&written)?);
         } else {
@@ -151,29 +176,27 @@ fn resamplers(node: &Node) -> Result<Vec<Resampling>, Fault> {
     Ok(all)
 }
 
-/// Nothing until both of its parts are registered.
-pub(super) fn deep_extsmote_listing() -> Option<Listing> {
+impl Shorthand {
+    fn entries(self) -> (&'static Entry<dyn Reducer>, &'static Entry<dyn Resampler>) {
+        let entries = Entry::find(self.reducer).ok().zip(Entry::find(self.resampler).ok());
+        entries.expect("both are registered")
+    }
+}
+
+pub(super) fn deep_extsmote_listing() -> Listing {
     let Shorthand { name, reducer, resampler } = DEEP_EXTSMOTE;
-    let parameters = [
-        Entry::<dyn Resampler>::find(resampler).ok()?.description.parameters.clone(),
-        Entry::<dyn Reducer>::find(reducer).ok()?.description.parameters.clone(),
-    ];
+    let entries = DEEP_EXTSMOTE.entries();
+    let parameters = [&entries.1.description, &entries.0.description].map(|it| &it.parameters[..]);
     let doc = format!(
         "Short for the reducer `{reducer}` followed by `{resampler}`, so the model works in the \
          latent space. It takes the parameters of both."
     );
     let source = "Matharaarachchi, Domaratzki and Muthukumarana (2025), manuscript";
-    Some(Listing {
-        name,
-        source,
-        description: Description { doc, parameters: parameters.concat() },
-    })
+    Listing { name, source, description: Description { doc, parameters: parameters.concat() } }
 }
 
 fn deep_extsmote(written: &Written) -> Result<Vec<Resampling>, Fault> {
-    let at_kind = |invalid: Invalid| Fault::new(written.kind_span, invalid.message);
-    let reducer = Entry::<dyn Reducer>::find(DEEP_EXTSMOTE.reducer).map_err(at_kind)?;
-    let resampler = Entry::<dyn Resampler>::find(DEEP_EXTSMOTE.resampler).map_err(at_kind)?;
+    let (reducer, resampler) = DEEP_EXTSMOTE.entries();
     let factors = written.factors(&[&resampler.description, &reducer.description])?;
     let resamples = |key: &str| resampler.description.parameters.iter().any(|it| it.name == key);
     let split = |all: &Combination| {

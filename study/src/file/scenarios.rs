@@ -1,7 +1,6 @@
 //! `[[data]]` blocks, crossed and joined into scenarios.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use sim_core::Source;
@@ -10,6 +9,7 @@ use sim_core::method::same_name;
 
 use super::data_file::{self, DataFile, Files};
 use super::error::Fault;
+use super::external::Externals;
 use super::factor::{label_text, within_limit};
 use super::method::Written;
 use super::node::{Node, Span};
@@ -27,12 +27,15 @@ pub(super) struct Placed {
 }
 
 /// The scenarios of `blocks`, in the order written, and the files that they read.
-pub(super) fn read(blocks: &[Node], folder: &Path) -> Result<(Vec<Placed>, Vec<DataFile>), Fault> {
-    let mut files = Files::new(folder);
+pub(super) fn read(
+    blocks: &[Node],
+    externals: &Externals,
+) -> Result<(Vec<Placed>, Vec<DataFile>), Fault> {
+    let mut files = Files::new(externals.folder);
     let mut scenarios = Vec::new();
     for block in blocks {
         block.fields("`[[data]]`")?;
-        let written = Written::read(block, "`[[data]]` block")?;
+        let written = Written::read(block, "`[[data]]` block", externals)?;
         scenarios.extend(match same_name(written.kind, data_file::KIND) {
             true => files.scenarios(&written)?,
             false => generated(&written)?,
@@ -50,9 +53,14 @@ fn generated(written: &Written) -> Result<Vec<Placed>, Fault> {
             unreachable!("a method is written as a table")
         };
         columns.shift_remove("kind");
-        let name = written.name.unwrap_or(entry.name).to_owned();
+        // An external generator goes by its call, and its parameters are its arguments.
+        let kind = columns.get("call").map_or(entry.name.to_owned(), label_text);
+        if let Some(Value::Object(arguments)) = columns.shift_remove("args") {
+            columns = arguments;
+        }
+        let name = written.name.unwrap_or(&kind).to_owned();
         let scenario = Scenario { name, columns, source: Source::Generated(choice.method) };
-        Placed { scenario, span: choice.span, group: entry.name.to_owned() }
+        Placed { scenario, span: choice.span, group: kind }
     };
     Ok(written.expand(entry)?.into_iter().map(place).collect())
 }

@@ -5,8 +5,11 @@ use super::*;
 const DATA: &str = "[[data]]\nkind = \"hypercube\"\nn = 200\nfeatures = 8\ninformative = 4\n";
 const METHODS: &str = "[[methods]]\nmodel = \"knn\"\n";
 
+/// Loads any external method without running it.
+const STAND_IN: Loader = |_, _, _, _| Ok("library 1.0".to_owned());
+
 fn try_study(text: &str) -> Result<Study, String> {
-    let loaded = parse(text, Path::new(""), None);
+    let loaded = parse(text, Path::new(""), None, STAND_IN);
     loaded.map(|it| it.study).map_err(|it| it.in_file(Path::new("s.toml"), text).to_string())
 }
 
@@ -62,6 +65,25 @@ fn a_name_keeps_only_the_varied_parameters() {
 }
 
 #[test]
+fn only_vary_makes_an_external_argument_a_factor() {
+    let written = "resampler = { kind = 'python', call = 'm:f', args = { w = [1, 2], W = 0 }, \
+                   vary = { k = { from = 3, to = 4 } } }";
+    assert_eq!(labels(written, 1), ["m:f(w=[1, 2], W=0, k=3)", "m:f(w=[1, 2], W=0, k=4)"]);
+}
+
+#[test]
+fn deep_extsmote_is_the_autoencoder_then_dirichlet_extsmote() {
+    let short = "resampler = ['deep-extsmote', { kind = 'deep-extsmote', latent = 4, k = 3 }]";
+    assert_eq!(labels(short, 0), ["autoencoder", "autoencoder(latent=4)"]);
+    assert_eq!(labels(short, 1), ["deep-extsmote", "deep-extsmote(latent=4, k=3)"]);
+    let with = |methods: &str| ids(&format!("{DATA}{METHODS}{methods}"));
+    let reducer = "reducer = { kind = 'autoencoder', latent = 4 }\n";
+    let long = with(&format!("{reducer}resampler = 'dirichlet-extsmote'"));
+    assert_eq!(with("resampler = { kind = 'deep-extsmote', latent = 4 }"), long);
+    assert_eq!(with(&format!("{reducer}resampler = 'deep-extsmote'")), long);
+}
+
+#[test]
 fn duplicates_count_once_under_their_first_label() {
     let written = "resampler = ['smote', { kind = 'smote', k = [5, 3] }]\n\
                    [[methods]]\nmodel = 'knn'\nresampler = { kind = 'smote', k = 3, name = 'b' }";
@@ -109,7 +131,7 @@ fn a_flat_list_is_one_value_where_values_are_lists() {
 fn the_count_of_replicates_can_be_overridden() {
     let text = format!("replicates = 7\n{DATA}{METHODS}");
     assert_eq!(study(&text).grid().replicates, 7);
-    assert_eq!(parse(&text, Path::new(""), Some(2)).unwrap().study.grid().replicates, 2);
+    assert_eq!(parse(&text, Path::new(""), Some(2), STAND_IN).unwrap().study.grid().replicates, 2);
 }
 
 /// Each text has its fault on the line marked `#!`.
@@ -125,6 +147,8 @@ fn refusals_name_the_line_and_the_cause() {
         (top("replicates = 0"), "at least 1"),
         (top("replicates = [1, 2]"), "not a factor"),
         (top("replicates = 1e12"), "at most 200000000"),
+        (top("seed\u{a0}= 1"), "a no-break space"),
+        (methods("selector = “rfe”"), "curly quotes"),
         (top("seed = = 1"), "not TOML"),
         (top("[evaluation]\ntest = 0.2\nfolds = 5"), "not both"),
         (top("[evaluation]\ntest = 25"), "below 1"),
@@ -149,6 +173,13 @@ fn refusals_name_the_line_and_the_cause() {
         (methods("resampler = 'smoet'"), "did you mean `smote`?"),
         (methods("resampler = { kind = 'smote', ration = 1 }"), "did you mean `ratio`?"),
         (methods("resampler = { kind = 'smote', name = '' }"), "`name` must be"),
+        (methods("resampler = 'python'"), "needs `call`"),
+        (methods("resampler = { kind = 'r', call = 'smote' }"), "write `call` as in"),
+        (methods("resampler = { kind = 'r', call = 'no.R:f' }"), "there is no file"),
+        (methods("resampler = { kind = 'r', call = 'a:f', arg = {} }"), "did you mean `args`?"),
+        (methods("resampler = { kind = 'r', call = 'a:f', args.k = 1, vary.k = 2 }"), "in both"),
+        (top("[external]\ntimeout = 0"), "above 0"),
+        (methods("reducer = 'pca'\nresampler = 'deep-extsmote'"), "cannot follow `pca`"),
         (methods("resampler = 3"), "a name in quotes or a table"),
         (methods("selectors = 'rfe'"), "did you mean `selector`?"),
         (methods("selector = { kind = 'top', ranking = 'randon' }"), "did you mean `random`?"),
@@ -177,7 +208,7 @@ fn with_files(data: &str) -> Result<Loaded, String> {
     }
     let path = folder.path().join("s.toml");
     std::fs::write(&path, format!("{METHODS}[[data]]\nkind = 'file'\n{data}")).unwrap();
-    read(&path, None).map_err(|error| error.to_string())
+    read(&path, None, STAND_IN).map_err(|error| error.to_string())
 }
 
 fn names(data: &str) -> Vec<String> {

@@ -14,13 +14,18 @@ use sim_core::generate::{MAX_VALUES, Subsample};
 use sim_core::{Dataset, Feature, Source};
 
 use super::{Snapshot, SourceRecord};
-use crate::{Id, Study};
+use crate::{Code, Id, Study};
 
 const VALUES_A_WRITE: usize = 8192;
 
 /// Something that recomputing a study needs besides its snapshot.
 #[derive(Clone, Debug)]
-pub struct Attachment(Arc<Dataset>);
+pub enum Attachment {
+    /// A data file's parsed content.
+    Table(Arc<Dataset>),
+    /// The files of an external method.
+    Code(Arc<Code>),
+}
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -31,8 +36,10 @@ struct Header {
 impl Attachment {
     /// Writes its stored form.
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        write_header(&self.0, out)?;
-        write_values(&self.0, out)
+        match self {
+            Self::Table(table) => write_header(table, out).and_then(|()| write_values(table, out)),
+            Self::Code(code) => code.write(out),
+        }
     }
 }
 
@@ -45,10 +52,11 @@ impl Study {
                 (
                     Source::Table(table) | Source::Subsample(table, _),
                     SourceRecord::Table { content, .. },
-                ) => Some((*content, Attachment(Arc::clone(table)))),
+                ) => Some((*content, Attachment::Table(Arc::clone(table)))),
                 _ => None,
             });
-        tables.collect()
+        let code = self.code.iter().map(|(id, code)| (*id, Attachment::Code(Arc::clone(code))));
+        tables.chain(code).collect()
     }
 }
 
@@ -59,7 +67,7 @@ impl Snapshot {
             SourceRecord::Table { content, .. } => Some(content),
             SourceRecord::Generated(_) => None,
         });
-        names.collect()
+        names.chain(self.code.iter().copied()).collect()
     }
 }
 

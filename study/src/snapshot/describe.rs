@@ -47,6 +47,8 @@ impl Snapshot {
             evaluation: self.evaluation.clone(),
             scenarios: vec![self.scenarios[scenario].clone()],
             pipelines: vec![self.pipelines[pipeline].clone()],
+            code: self.code.clone(),
+            interpreters: self.interpreters.clone(),
             text: String::new(),
             ..*self
         }

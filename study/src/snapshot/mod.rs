@@ -9,7 +9,10 @@
 
 mod attachment;
 mod describe;
+mod externals;
 mod rebuild;
+
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -20,7 +23,7 @@ use sim_core::{Shape, Source};
 pub use attachment::Attachment;
 pub use rebuild::RebuildError;
 
-use crate::{Grid, Id, LabelledPipeline, Labels, Scenario};
+use crate::{Grid, Id, Interpreters, LabelledPipeline, Labels, Scenario};
 
 /// The version of the snapshot, the row schema and the results directory.
 pub const FORMAT: u32 = 1;
@@ -51,6 +54,12 @@ pub struct Snapshot {
     pub scenarios: Vec<ScenarioRecord>,
     /// In the order of the study file.
     pub pipelines: Vec<PipelineRecord>,
+    /// The attachments that hold the files of external methods.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub code: BTreeSet<Id>,
+    /// How external methods are run.
+    #[serde(default, skip_serializing_if = "Interpreters::is_default")]
+    pub interpreters: Interpreters,
     /// The study file.
     pub text: String,
 }
@@ -138,7 +147,14 @@ impl SourceRecord {
     /// What its seeds derive from: no version, position or label.
     pub(crate) fn stream_name(&self) -> String {
         match self {
-            Self::Generated(generator) => Id::of(generator.clone()).to_string(),
+            Self::Generated(generator) => {
+                // Editing an external generator recomputes its rows, but from the same seeds.
+                let mut written = generator.as_object().cloned().unwrap_or_default();
+                if written.contains_key("call") {
+                    written.retain(|key, _| ["kind", "call", "args"].contains(&key.as_str()));
+                }
+                Id::of(written.into()).to_string()
+            }
             Self::Table { values, subsample: None, .. } => values.to_string(),
             Self::Table { values, subsample, .. } => Id::of(json!([values, subsample])).to_string(),
         }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use sim_core::{Evaluation, Method, Pipeline, Source};
 
 use super::{Snapshot, SourceRecord, attachment};
-use crate::{Id, LabelledPipeline, Scenario, Study, VERSION};
+use crate::{Code, Id, LabelledPipeline, Scenario, Study, VERSION};
 
 /// Why a snapshot's rows cannot be recomputed here.
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +21,9 @@ pub enum RebuildError {
         /// What is wrong with it.
         cause: io::Error,
     },
+    /// An external method cannot run here as it did, for this reason.
+    #[error("{0}")]
+    Unavailable(String),
     /// This release computes something else under the same names.
     #[error("skewlab {VERSION} cannot recompute what skewlab {version} wrote: {change}")]
     Changed {
@@ -69,6 +72,11 @@ impl Snapshot {
             self.text.clone(),
         )
         .map_err(|it| self.changed(it))?;
+        let code = self.code.iter().map(|&id| {
+            let code = open(id).and_then(|stored| Code::read(id, stored));
+            Ok((id, Arc::new(code.map_err(|cause| unreadable(&id.to_string(), cause))?)))
+        });
+        let study = study.with_code(code.collect::<Result<_, _>>()?, self.interpreters.clone());
         self.require_same_keys(study.snapshot())?;
         Ok(study.stopping_at(self.precision.clone()))
     }

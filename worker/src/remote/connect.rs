@@ -150,6 +150,10 @@ async fn attempt(
     }
     let study = snapshot.rebuild(|id| Ok(Cursor::new(attachments.remove(&id).unwrap_or_default())));
     let study = study.map_err(|cause| Miss::Final(unable(cause)))?;
+    // Before it is admitted, so that a worker that lacks an interpreter or a package gets no job.
+    let prepare = move || crate::host::prepare(&study).map(|()| study).map_err(unable);
+    let prepared = tokio::task::spawn_blocking(prepare).await;
+    let study = prepared.map_err(unable).flatten().map_err(Miss::Final)?;
 
     let hello = Hello {
         build: Some(build.clone()),

@@ -40,6 +40,7 @@ impl Arguments {
             None => choose::by_columns(store.snapshot(), &self.conditions)?,
         };
         print(heading(store.snapshot(), slot))?;
+        worker::host::show_output();
         let again = recompute(&store, slot).map_err(Error::failure)?;
         print(account(&again.outcome))?;
         if let Some(folder) = &self.write_data {

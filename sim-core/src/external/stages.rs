@@ -1,0 +1,156 @@
+//! An external method as a generator, a resampler, a ranking and a model.
+
+use ndarray::{Array2, ArrayView2, Axis, s};
+
+use super::{Call, Hosted, check, host};
+use crate::generate::Generator;
+use crate::method::Family;
+use crate::model::{Fit, Fitted, Model, Scores, Training};
+use crate::random::permutation;
+use crate::rank::Ranking;
+use crate::resample::{Resampled, Resampler};
+use crate::{Context, Dataset, Failure, Feature, Sample, Shape};
+
+impl<const LANGUAGE: usize> Hosted<LANGUAGE> {
+    /// Calls it as a method of the family `F`, and reads what it returns.
+    fn call<F: Family + ?Sized, T>(
+        &self,
+        sample: Option<&Sample>,
+        context: &Context,
+        read: impl FnOnce(Vec<Array2<f64>>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let rows = sample.map(|sample| (sample.x.view(), &sample.y[..]));
+        let returned = host()?.call(Call { method: &self.0, stage: F::NAME, rows, context });
+        returned.and_then(read).map_err(|failure| blame(&self.0.call, failure))
+    }
+}
+
+fn blame(call: &str, failure: Failure) -> Failure {
+    Failure(format!("{call}: {failure}"))
+}
+
+fn wrong_count(wanted: &str, returned: &[Array2<f64>]) -> Failure {
+    Failure(format!("it must return {wanted}, and returned {} values", returned.len()))
+}
+
+impl<const LANGUAGE: usize> Generator for Hosted<LANGUAGE> {
+    fn shape(&self) -> Shape {
+        let untried = Shape { rows: 0, features: 0, informative: None, positives: 0, ir: 1.0 };
+        self.0.shape.unwrap_or(untried)
+    }
+
+    fn generate(&self, context: &Context) -> Result<Dataset, Failure> {
+        self.call::<dyn Generator, _>(None, context, |returned| {
+            let (x, y, truth) = match &returned[..] {
+                [x, y] => (x, y, None),
+                [x, y, truth] => (x, y, Some(truth)),
+                _ => return Err(wrong_count("`x`, `y` and perhaps `informative`", &returned)),
+            };
+            let y = check::rows(x, y)?;
+            let truth = truth.map(|it| check::flags(it, x.ncols(), "`informative`", "features"));
+            let truth = truth.transpose()?;
+            // Ties go to the lower index, which must not favour the informative features.
+            let order = match truth {
+                Some(_) => permutation(x.ncols(), &mut context.seed.child("columns").stream()),
+                None => (0..x.ncols()).collect(),
+            };
+            let feature = |&column: &usize| Feature {
+                informative: truth.as_ref().map(|truth| truth[column]),
+                ..Feature::numeric(format!("x{}", column + 1))
+            };
+            let features = order.iter().map(feature).collect();
+            Ok(Dataset { x: columns(x.view(), &order), y, features })
+        })
+    }
+}
+
+impl<const LANGUAGE: usize> Resampler for Hosted<LANGUAGE> {
+    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
+        self.call::<dyn Resampler, _>(Some(sample), context, |returned| {
+            let [x, y] =
+                <[_; 2]>::try_from(returned).map_err(|it| wrong_count("`x` and `y`", &it))?;
+            let (found, given) = (x.ncols(), sample.x.ncols());
+            if found != given {
+                return Err(Failure(format!("it returned {found} columns, and was given {given}")));
+            }
+            let mut y = check::rows(&x, &y)?;
+            let is_kept = |&row: &usize| {
+                y[row] == sample.y[row] && x.row(row).as_slice() == sample.x.row(row).as_slice()
+            };
+            let kept: Vec<_> = (0..y.len().min(sample.y.len())).take_while(is_kept).collect();
+            let (synthetic, labels) = (x.slice_move(s![kept.len().., ..]), y.split_off(kept.len()));
+            Ok(Resampled { kept, synthetic, labels })
+        })
+    }
+}
+
+impl<const LANGUAGE: usize> Ranking for Hosted<LANGUAGE> {
+    fn scores(&self, training: &Training, context: &Context) -> Result<Vec<f64>, Failure> {
+        self.call::<dyn Ranking, _>(Some(training), context, |returned| {
+            let [scores] = &returned[..] else { return Err(wrong_count("its scores", &returned)) };
+            let scores = check::vector(scores, training.x.ncols(), "scores", "features")?;
+            // A constant column ranks last whatever its score, and many statistics are 0/0 there.
+            let known = |(column, score): (usize, f64)| match score.is_nan() {
+                false => Ok(score),
+                true if training.is_constant(column) => Ok(0.0),
+                true => Err(Failure(format!("it returned NaN for feature {}", column + 1))),
+            };
+            scores.into_iter().enumerate().map(known).collect()
+        })
+    }
+}
+
+impl<const LANGUAGE: usize> Model for Hosted<LANGUAGE> {
+    fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
+        let x = columns(fit.training.x.view(), fit.features);
+        let rows = Some((x.view(), &fit.training.y[..]));
+        let call = Call { method: &self.0, stage: <dyn Model>::NAME, rows, context: fit.context };
+        let model = host()?.fit(call).map_err(|failure| blame(&self.0.call, failure))?;
+        Ok(Box::new(OnColumns {
+            call: self.0.call.clone(),
+            features: fit.features.to_vec(),
+            model,
+        }))
+    }
+}
+
+/// A host's model, which knows only the columns that it was fitted on.
+struct OnColumns {
+    call: String,
+    features: Vec<usize>,
+    model: Box<dyn Fitted>,
+}
+
+impl Fitted for OnColumns {
+    fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
+        let scores = self.model.scores(columns(x, &self.features).view());
+        let checked = scores.and_then(|scores| {
+            let (values, rows) = (scores.values(), x.nrows());
+            let (allowed, kind) = match scores {
+                Scores::Probability(_) => (0.0..=1.0 + 1e-6, "probability"),
+                Scores::Margin(_) => (f64::MIN..=f64::MAX, "margin"),
+            };
+            match values.iter().find(|value| !allowed.contains(value)) {
+                _ if values.len() != rows => {
+                    Err(Failure(format!("it returned {} scores for {rows} rows", values.len())))
+                }
+                Some(value) => Err(Failure(format!("it returned {value} as a {kind}"))),
+                None => Ok(scores),
+            }
+        });
+        checked.map_err(|failure| blame(&self.call, failure))
+    }
+
+    fn importance(&self) -> Option<Vec<f64>> {
+        self.model.importance()
+    }
+}
+
+/// The given columns of `x`, as a row-major matrix.
+fn columns(x: ArrayView2<f64>, columns: &[usize]) -> Array2<f64> {
+    let mut values = Vec::with_capacity(x.nrows() * columns.len());
+    for row in x.axis_iter(Axis(0)) {
+        values.extend(columns.iter().map(|&column| row[column]));
+    }
+    Array2::from_shape_vec((x.nrows(), columns.len()), values).expect("whole rows were copied")
+}

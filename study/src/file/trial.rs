@@ -1,0 +1,40 @@
+//! Small trials that learn what an external method does not declare.
+
+use ndarray::Array2;
+use serde_json::json;
+use sim_core::external::External;
+use sim_core::generate::{Generator, ImbalanceRatio};
+use sim_core::model::{Fit, Model, Training};
+use sim_core::{Context, Failure, Method, Sample, Seed, Shape, random};
+
+/// The sizes of what a generator draws. `twice` also checks that a seed fixes the draw.
+pub(super) fn shape(method: &External, twice: bool) -> Result<Shape, Failure> {
+    let generator = Method::<dyn Generator>::from_value(&json!(method));
+    let generator = generator.map_err(|invalid| Failure(invalid.message))?;
+    let draw = || generator.generate(&Context::new(Seed::new(0)));
+    let data = draw()?;
+    let again = twice.then(draw).transpose()?;
+    let (call, mut shape) = (&method.call, data.shape());
+    if again.is_some_and(|again| again.x != data.x || again.y != data.y) {
+        return Err(Failure(format!(
+            "{call} is not deterministic: one seed gave two data sets; draw from its `seed`"
+        )));
+    }
+    if !shape.ir.is_finite() {
+        return Err(Failure(format!("{call} drew rows of one class only")));
+    }
+    // Where labels are random, one draw only comes near the ratio that was asked for.
+    let asked = method.args.get("ir").and_then(|ir| ImbalanceRatio::try_from(ir.clone()).ok());
+    shape.ir = asked.map_or(shape.ir, |ir| ir.0);
+    Ok(shape)
+}
+
+/// Whether a model fits a small sample, and then has no importances.
+pub(super) fn lacks_importance(model: &dyn Model) -> bool {
+    let (context, features) = (Context::new(Seed::new(0)), [0, 1, 2]);
+    let mut stream = context.seed.stream();
+    let x = Array2::from_shape_simple_fn((60, features.len()), || random::normal(&mut stream));
+    let training = Training::new(Sample::numeric(x, (0..60).map(|row| row % 2 == 0).collect()));
+    let fit = Fit { training: &training, features: &features, previous: None, context: &context };
+    model.fit(&fit).is_ok_and(|fitted| fitted.importance().is_none())
+}

@@ -1,0 +1,206 @@
+# Runs users' R methods for skewlab. protocol.rs describes what it reads and writes.
+#
+# Users' files get the global environment. The host looks past it, so they can mask nothing here.
+local(envir = new.env(parent = baseenv()), {
+  tags <- c(null = 0L, boolean = 1L, integer = 2L, number = 3L, text = 4L, list = 5L, table = 6L,
+            matrix = 7L)
+  most_warnings <- 3
+  requests <- file("/dev/fd/3", "rb", raw = TRUE)
+  replies <- file("/dev/fd/4", "wb", raw = TRUE)
+  setwd(commandArgs(trailingOnly = TRUE)[1])
+
+  read_text <- function(bytes) {
+    text <- rawToChar(readBin(requests, "raw", bytes))
+    Encoding(text) <- "UTF-8"
+    text
+  }
+
+  # A list of numbers, of texts or of flags is a vector, as R's functions expect.
+  simplify <- function(items) {
+    is_scalar <- function(item) is.atomic(item) && length(item) == 1 && is.null(dim(item))
+    is_uniform <- length(unique(vapply(items, typeof, ""))) == 1
+    if (is_uniform && all(vapply(items, is_scalar, TRUE))) unlist(items) else items
+  }
+
+  read_value <- function(shape = simplify) {
+    head <- readBin(requests, "integer", 3, size = 4)
+    if (length(head) < 3) quit(save = "no")
+    size <- head[2]
+    switch(names(tags)[head[1] + 1],
+      null = NULL,
+      boolean = size == 1,
+      integer = as.numeric(read_text(size)),
+      number = readBin(requests, "double"),
+      text = read_text(size),
+      list = shape(lapply(seq_len(size), function(index) read_value())),
+      table = {
+        table <- list()
+        for (index in seq_len(size)) {
+          key <- read_value()
+          table[key] <- list(read_value())
+        }
+        table
+      },
+      matrix = matrix(readBin(requests, "double", size * head[3]), size, head[3], byrow = TRUE)
+    )
+  }
+
+  write_reply <- function(items) {
+    writeBin(c(tags[["list"]], length(items), 0L), replies)
+    for (item in items) {
+      if (is.character(item)) {
+        bytes <- charToRaw(enc2utf8(item))
+        writeBin(c(tags[["text"]], length(bytes), 0L), replies)
+        writeBin(bytes, replies)
+      } else {
+        writeBin(c(tags[["matrix"]], dim(item)), replies)
+        by_row <- t.default(item)
+        attributes(by_row) <- NULL
+        writeBin(by_row, replies)
+      }
+    }
+    flush(replies)
+  }
+
+  misuse <- function(...) stop(errorCondition(paste0(...), class = "misuse"))
+
+  # Numbers by row, from a matrix, a data frame or a vector. A factor stands for its labels.
+  as_matrix <- function(value) {
+    if (is.factor(value)) value <- utils::type.convert(as.character(value), as.is = TRUE)
+    if (is.data.frame(value) || isS4(value)) value <- as.matrix(value)
+    if (!(is.numeric(value) || is.logical(value)) || length(dim(value)) > 2) {
+      misuse("it returned a ", typeof(value), " where a vector or a matrix of numbers belongs")
+    }
+    if (!is.matrix(value)) value <- matrix(value)
+    if (!is.double(value)) storage.mode(value) <- "double"
+    value
+  }
+
+  seed_everything <- function(seed) set.seed(seed, "Mersenne-Twister", "Inversion", "Rejection")
+
+  is_file <- function(place) grepl("\\.[Rr]$", place)
+  place_of <- function(call) sub(":+[^:]*$", "", call)
+  sourced <- character()
+  targets <- new.env()
+
+  find <- function(call) {
+    place <- place_of(call)
+    name <- sub(".*:", "", call)
+    if (is_file(place) && !place %in% sourced) {
+      source(place, keep.source = TRUE)
+      sourced <<- c(sourced, place)
+    }
+    target <- get0(name, if (is_file(place)) globalenv() else asNamespace(place), "function", FALSE)
+    if (is.null(target)) misuse(place, " has no function `", name, "`")
+    target
+  }
+
+  # The packages that code names, and whether it can do without each.
+  named_packages <- function(code) {
+    if (!is.call(code) && !is.expression(code)) return(NULL)
+    verb <- if (is.call(code) && is.name(code[[1]]) && length(code) > 1) as.character(code[[1]])
+    named <- any(verb == c("library", "require", "::", ":::")) && !is.call(code[[2]]) &&
+      !"character.only" %in% names(code)
+    if (named) as.character(code[[2]]) else unlist(lapply(as.list(code), named_packages))
+  }
+
+  packages <- function(call) {
+    files <- list.files(pattern = "\\.[Rr]$", recursive = TRUE)
+    code <- do.call(c, lapply(files, parse, keep.source = FALSE))
+    names <- c(character(), if (!is_file(place_of(call))) place_of(call), named_packages(code))
+    is_guarded <- any(c("require", "requireNamespace") %in% all.names(code))
+    version <- function(name) {
+      if (!nzchar(system.file(package = name))) {
+        if (is_guarded) return(NULL)
+        misuse("there is no package called `", name, "`")
+      }
+      found <- utils::packageDescription(name)
+      if (!identical(found$Priority, "base")) paste(name, found$Version)
+    }
+    paste(unlist(lapply(sort(unique(names), method = "radix"), version)), collapse = ", ")
+  }
+
+  # The data go by name, so that a traceback does not spell them out.
+  invoke <- function(call, rows, args, seed) {
+    name <- sub(".*:", "", call)
+    scope <- list2env(rows, parent = globalenv())
+    scope[[name]] <- targets[[call]]
+    takes <- names(formals(targets[[call]]))
+    seeds <- if (any(c("seed", "...") %in% takes) && !"seed" %in% names(args)) list(seed = seed)
+    eval(as.call(c(as.name(name), lapply(names(rows), as.name), seeds, args)), scope)
+  }
+
+  model <- NULL
+  model_seed <- 0L
+
+  actions <- list(
+    load = function(stage, call, args) {
+      seed_everything(0L)
+      targets[[call]] <- find(call)
+      list(packages(call))
+    },
+    run = function(stage, call, args, seed, x, y) {
+      seed <- as.integer(seed)
+      seed_everything(seed)
+      result <- invoke(call, if (missing(x)) list() else list(x = x, y = as.integer(y)), args, seed)
+      if (stage == "model") {
+        model <<- if (is.function(result)) list(predict = result) else result
+        model_seed <<- seed
+        return(list())
+      }
+      if (stage == "ranking") return(list(as_matrix(result)))
+      if (!is.list(result) || is.data.frame(result)) {
+        misuse("it must return `list(x, y)`, not a ", class(result)[1])
+      }
+      parts <- c("x", "y", if (stage == "generator") "informative")
+      if (all(c("x", "y") %in% names(result))) result <- result[intersect(parts, names(result))]
+      lapply(result, as_matrix)
+    },
+    predict = function(x) {
+      seed_everything(model_seed)
+      has <- function(name) is.list(model) && is.function(model[[name]])
+      if (has("predict")) return(list("probability", as_matrix(model[["predict"]](x))))
+      if (has("margin")) return(list("margin", as_matrix(model[["margin"]](x))))
+      misuse("it must return a function, or a list with the function `predict` or `margin`")
+    },
+    importance = function() {
+      if (is.null(model[["importance"]])) list() else list(as_matrix(model[["importance"]]))
+    }
+  )
+
+  # The cause on the first line, then the calls below the host's own.
+  explain <- function(error, calls) {
+    if (inherits(error, "misuse")) return(conditionMessage(error))
+    lines <- vapply(calls, function(call) deparse(call, nlines = 1)[1], "")
+    host <- max(0, which(grepl("^(eval\\(as\\.call|actions\\[\\[|eval\\(ei, envir)", lines)))
+    shown <- which(seq_along(lines) > host & !grepl("^(\\.handleSimpleError|h\\(|\\(function)", lines))
+    where <- function(call) {
+      line <- utils::getSrcLocation(call)
+      if (is.null(line)) "" else paste0(" at ", utils::getSrcFilename(call), ":", line)
+    }
+    frames <- paste0("  ", lines[shown], vapply(calls[shown], where, ""), recycle0 = TRUE)
+    heading <- if (length(frames)) "Traceback (most recent call last):"
+    paste(c(paste("Error:", conditionMessage(error)), heading, utils::tail(frames, 20)), collapse = "\n")
+  }
+
+  answer <- function(request) {
+    raised <- character()
+    calls <- list()
+    record <- function(warning) {
+      raised <<- union(raised, substr(sub("\n.*", "", conditionMessage(warning)), 1, 200))
+      tryInvokeRestart("muffleWarning")
+    }
+    act <- function(...) actions[[request[[1]]]](...)
+    tryCatch({
+      result <- withCallingHandlers(do.call(act, request[-1]), warning = record,
+                                    error = function(error) calls <<- sys.calls())
+      shown <- raised[seq_len(min(length(raised), most_warnings))]
+      c(list("", paste0("Warning: ", shown, collapse = "\n", recycle0 = TRUE)), result)
+    }, error = function(error) list(explain(error, calls), ""))
+  }
+
+  repeat {
+    request <- read_value(shape = identity)
+    write_reply(answer(request))
+  }
+})
