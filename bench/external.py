@@ -9,7 +9,7 @@ from pathlib import Path
 
 import common
 
-FEW, MANY = 100, 1100
+FEW, MANY = 100, 600
 SOURCES = {
     "python": ("m.py", "def same(x, y, seed): return x, y\ndef rank(x, y, seed): return x[0]"),
     "r": ("m.R", "same <- function(x, y, seed) list(x, y)\nrank <- function(x, y, seed) x[1, ]"),
