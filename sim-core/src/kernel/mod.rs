@@ -67,6 +67,7 @@ mod logistic;
 mod packet;
 mod product;
 mod radial;
+mod rounding;
 mod vectors;
 mod violators;
 
@@ -83,6 +84,7 @@ pub(crate) use logistic::LogisticRows;
 pub(crate) use packet::{Packet, TILE};
 pub use product::{Real, add_product, product, set_product};
 pub(crate) use radial::{PANEL, Panels, decay};
+pub(crate) use rounding::{Rounding, widen};
 pub(crate) use vectors::{add_multiples, dot, dots};
 pub(crate) use violators::{FLAT, Gradients};
 

@@ -9,6 +9,9 @@ use fearless_simd::prelude::*;
 /// The pool rows that are measured together. With two vectors of queries they fill the registers.
 pub const TILE: usize = 6;
 
+/// The rows that are measured before the limits are brought up to date.
+const RUN: usize = 8 * TILE;
+
 /// Covers underflow, given that the pool is scaled to squared lengths of about 1e12.
 const UNDERFLOW: f32 = 1e-20;
 
@@ -31,6 +34,8 @@ pub struct Packet<S: Simd> {
     /// The queries' values, negated.
     columns: Vec<[S::f32s; 2]>,
     halves: [Lanes<S>; 2],
+    /// Each half's distances to the rows of the last run.
+    run: [[S::f32s; RUN]; 2],
     /// A distance `D` from a query of squared length `Q` is off by at most `error * (3Q + 2D)`.
     error: f32,
 }
@@ -52,7 +57,13 @@ impl<S: Simd> Packet<S> {
             slots: Vec::with_capacity(128),
         };
         let error = (width + 8) as f32 * f32::EPSILON;
-        Self { simd, columns: vec![[zero; 2]; width], halves: [lanes(), lanes()], error }
+        Self {
+            simd,
+            columns: vec![[zero; 2]; width],
+            halves: [lanes(), lanes()],
+            run: [[zero; RUN]; 2],
+            error,
+        }
     }
 
     /// Starts on [`Self::LEN`] queries. One with no norm is out of range, and lets every row through.
@@ -94,26 +105,35 @@ impl<S: Simd> Packet<S> {
     /// Measures whole tiles of rows, whose slots count from `first`. An infinite norm is padding.
     #[inline(always)]
     pub fn scan(&mut self, rows: &[f32], norms: &[f32], first: usize) {
-        let (simd, width) = (self.simd, self.columns.len());
         let growth = (1.0 + 2.0 * self.error) / (1.0 - 2.0 * self.error).max(0.0);
-        for (tile, norms) in norms.as_chunks::<TILE>().0.iter().enumerate() {
-            let rows = &rows[tile * TILE * width..];
-            let rows: [_; TILE] = std::array::from_fn(|row| &rows[row * width..][..width]);
-            let mut sums = [[self.halves[0].norms; TILE], [self.halves[1].norms; TILE]];
-            for row in 0..TILE {
-                sums[0][row] += norms[row];
-                sums[1][row] += norms[row];
+        let runs = rows.chunks(RUN * self.columns.len()).zip(norms.chunks(RUN));
+        for ((rows, norms), first) in runs.zip((first..).step_by(RUN)) {
+            let hits = self.measure(rows, norms);
+            for ((half, run), hits) in self.halves.iter_mut().zip(&self.run).zip(hits) {
+                half.admit(run, hits, first, growth);
             }
-            for (index, pair) in (0..width).zip(&self.columns) {
-                for row in 0..TILE {
-                    let value = S::f32s::splat(simd, rows[row][index]);
-                    sums[0][row] = pair[0].mul_add(value, sums[0][row]);
-                    sums[1][row] = pair[1].mul_add(value, sums[1][row]);
-                }
-            }
-            self.halves[0].admit(sums[0], first + tile * TILE, growth);
-            self.halves[1].admit(sums[1], first + tile * TILE, growth);
         }
+    }
+
+    /// For each half, sets a bit for each row that is under a limit, and writes its distances.
+    /// Inlined into its caller, this would not keep its sums in registers.
+    #[inline(never)]
+    fn measure(&mut self, rows: &[f32], norms: &[f32]) -> [u64; 2] {
+        let Self { simd, columns, halves, run, .. } = self;
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (mut hits, width) = ([0; 2], columns.len());
+                for (index, norms) in norms.as_chunks::<TILE>().0.iter().enumerate() {
+                    let first = index * TILE;
+                    let starts = [halves[0].norms, halves[1].norms];
+                    let sums = tile(*simd, columns, starts, &rows[first * width..], norms);
+                    hits[0] |= halves[0].under_limits(sums[0], &mut run[0][first..]) << first;
+                    hits[1] |= halves[1].under_limits(sums[1], &mut run[1][first..]) << first;
+                }
+                hits
+            },
+        )
     }
 
     /// The number of rows that are held for [`Self::drain`].
@@ -122,14 +142,16 @@ impl<S: Simd> Packet<S> {
         self.halves[0].slots.len() + self.halves[1].slots.len()
     }
 
-    /// Adds to `candidates` each query and slot that may still be neighbours, and forgets them.
+    /// Visits each of the first `queries` with each slot that may still be its neighbour, and
+    /// forgets the rows held.
     #[inline(always)]
-    pub fn drain(&mut self, candidates: &mut Vec<(usize, usize)>) {
-        for (index, half) in self.halves.iter_mut().enumerate() {
+    pub fn drain(&mut self, queries: usize, mut visit: impl FnMut(usize, usize)) {
+        for (half, first) in self.halves.iter_mut().zip([0, S::f32s::LEN]) {
+            let wanted = (1 << queries.saturating_sub(first)) - 1;
             for (distances, &slot) in half.distances.iter().zip(&half.slots) {
-                let mut lanes = distances.simd_lt(half.limits).to_bitmask();
+                let mut lanes = distances.simd_lt(half.limits).to_bitmask() & wanted;
                 while lanes != 0 {
-                    candidates.push((index * S::f32s::LEN + lanes.trailing_zeros() as usize, slot));
+                    visit(first + lanes.trailing_zeros() as usize, slot);
                     lanes &= lanes - 1;
                 }
             }
@@ -139,22 +161,55 @@ impl<S: Simd> Packet<S> {
     }
 }
 
+/// The distances from two vectors of queries, with these squared lengths, to one tile of rows.
+#[inline(always)]
+fn tile<S: Simd>(
+    simd: S,
+    columns: &[[S::f32s; 2]],
+    starts: [S::f32s; 2],
+    rows: &[f32],
+    norms: &[f32; TILE],
+) -> [[S::f32s; TILE]; 2] {
+    let width = columns.len();
+    let mut slices = [rows; TILE];
+    let mut sums = [[starts[0]; TILE], [starts[1]; TILE]];
+    for row in 0..TILE {
+        slices[row] = &rows[row * width..][..width];
+        sums[0][row] += norms[row];
+        sums[1][row] += norms[row];
+    }
+    for index in 0..width {
+        let [first, second] = columns[index];
+        for row in 0..TILE {
+            let value = S::f32s::splat(simd, slices[row][index]);
+            sums[0][row] = first.mul_add(value, sums[0][row]);
+            sums[1][row] = second.mul_add(value, sums[1][row]);
+        }
+    }
+    sums
+}
+
 impl<S: Simd> Lanes<S> {
+    /// A bit for each row of `tile` that is under a limit. If there is one, writes the tile.
     #[inline(always)]
-    fn admit(&mut self, tile: [S::f32s; TILE], first: usize, growth: f32) {
-        let [a, b, c, d, e, f] = tile;
-        if !a.min(b).min(c.min(d)).min(e.min(f)).simd_lt(self.limits).any_true() {
-            return;
+    fn under_limits(&self, tile: [S::f32s; TILE], out: &mut [S::f32s]) -> u64 {
+        let ([a, b, c, d, e, f], mut hits) = (tile, 0);
+        if a.min(b).min(c.min(d)).min(e.min(f)).simd_lt(self.limits).any_true() {
+            for (row, out) in out[..TILE].iter_mut().enumerate() {
+                *out = tile[row];
+                hits |= u64::from(tile[row].simd_lt(self.limits).any_true()) << row;
+            }
         }
-        let mut rows = 0_u32;
-        for (row, distances) in tile.iter().enumerate() {
-            rows |= u32::from(distances.simd_lt(self.limits).any_true()) << row;
-        }
-        let spilled = [a, b, c, d, e, f];
-        while rows != 0 {
-            let row = rows.trailing_zeros() as usize;
-            rows &= rows - 1;
-            let mut rising = spilled[row];
+        hits
+    }
+
+    /// Holds the rows of `run` whose bits are set in `hits`, and tightens the limits.
+    #[inline(always)]
+    fn admit(&mut self, run: &[S::f32s; RUN], mut hits: u64, first: usize, growth: f32) {
+        while hits != 0 {
+            let row = hits.trailing_zeros() as usize;
+            hits &= hits - 1;
+            let mut rising = run[row];
             self.distances.push(rising);
             self.slots.push(first + row);
             for least in &mut self.least {

@@ -1,6 +1,6 @@
 //! The vote of the nearest training rows.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +50,7 @@ impl Model for Knn {
             fit.context.note(format!("`k` is {}, so all {rows} training rows vote", self.k));
         }
         Ok(Box::new(Voters {
-            x: take_columns(fit.training.x.view(), fit.features),
+            x: take_columns(fit.training.x.view(), fit.features).into_owned(),
             y: fit.training.y.clone(),
             features: fit.features.to_vec(),
             k: self.k.min(rows),
@@ -99,13 +99,13 @@ impl Fitted for Voters {
     }
 }
 
-fn take_columns(x: ArrayView2<f64>, columns: &[usize]) -> Array2<f64> {
+fn take_columns<'a>(x: ArrayView2<'a, f64>, columns: &[usize]) -> CowArray<'a, f64, Ix2> {
     if columns.len() == x.ncols() {
-        return x.to_owned();
+        return x.into();
     }
     let mut values = Vec::with_capacity(x.nrows() * columns.len());
     for row in x.rows() {
         values.extend(columns.iter().map(|&column| row[column]));
     }
-    Array2::from_shape_vec((x.nrows(), columns.len()), values).expect("whole rows")
+    Array2::from_shape_vec((x.nrows(), columns.len()), values).expect("whole rows").into()
 }

@@ -1,7 +1,6 @@
 //! Exact nearest neighbours by Euclidean distance. Ties go to the lower index.
 
 mod lof;
-mod rounding;
 mod search;
 mod tree;
 
@@ -32,6 +31,11 @@ impl Neighbour {
     #[inline(always)]
     fn rank(self) -> u128 {
         u128::from(self.squared.to_bits()) << 64 | self.row as u128
+    }
+
+    #[inline(always)]
+    fn from_rank(rank: u128) -> Self {
+        Self { squared: f64::from_bits((rank >> 64) as u64), row: rank as usize }
     }
 }
 

@@ -3,6 +3,8 @@
 //! In few dimensions most of the tree is skipped. In many, none is, and the walk amounts to a
 //! matrix product. Either way it only proposes rows: exact distances decide among them.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::Simd;
 use rayon::prelude::*;
 
@@ -19,7 +21,7 @@ const HELD: usize = 8192;
 pub(super) fn search(pool: &[f64], queries: &[f64], width: usize, k: usize) -> Vec<Neighbour> {
     let (rows, count) = (pool.len() / width, queries.len() / width);
     // Small leaves pay only where boxes exclude much, and where many queries share their cost.
-    let leaf = (12 * width).clamp(36, 384).max(2 * rows / count.max(1));
+    let leaf = (16 * width).clamp(48, 144).max(2 * rows / count.max(1));
     let tree = Tree::new(pool, width, k, leaf);
     let homes = queries.chunks_exact(width).map(|query| tree.home(query));
     let mut order: Vec<(usize, usize)> = homes.zip(0..).collect();
@@ -59,13 +61,14 @@ impl Search<'_> {
     fn run<S: Simd>(&self, simd: S, batch: &mut [Task]) {
         let (tree, width, lanes) = (self.tree, self.tree.width, Packet::<S>::LEN);
         let mut packet = Packet::new(simd, width, self.k);
-        let (mut rounded, mut norms) = (vec![0.0; lanes * width], vec![None; lanes]);
+        let mut rounded = vec![0.0; (lanes - 1) * width + tree.rounding.padded_width()];
+        let mut norms = vec![None; lanes];
         let (mut homes, mut pending, mut candidates) = (Vec::new(), Vec::new(), Vec::new());
         for tasks in batch.chunks_mut(lanes) {
             // Spare lanes repeat the last query.
-            for (lane, out) in rounded.chunks_exact_mut(width).enumerate() {
-                norms[lane] =
-                    tree.rounding.round(self.query(&tasks[lane.min(tasks.len() - 1)]), out);
+            for (lane, norm) in norms.iter_mut().enumerate() {
+                let query = &self.queries[tasks[lane.min(tasks.len() - 1)].query * width..];
+                *norm = tree.rounding.round(simd, query, &mut rounded[lane * width..]);
             }
             packet.load(&rounded, &norms);
             homes.clear();
@@ -119,15 +122,25 @@ impl Search<'_> {
         &self,
         packet: &mut Packet<S>,
         tasks: &mut [Task],
-        candidates: &mut Vec<(usize, usize)>,
+        candidates: &mut Vec<(usize, Neighbour)>,
     ) {
         let width = self.tree.width;
-        packet.drain(candidates);
-        for (lane, slot) in candidates.drain(..) {
-            let Some(task) = tasks.get_mut(lane) else { continue };
-            let row = self.tree.rows[slot];
-            let squared = squared_distance(self.query(task), &self.pool[row * width..][..width]);
-            insert(task.nearest, Neighbour { squared, row });
+        packet.drain(
+            tasks.len(),
+            #[inline(always)]
+            |lane, slot| {
+                candidates.push((lane, Neighbour { squared: 0.0, row: self.tree.rows[slot] }));
+            },
+        );
+        // Measuring is apart from the unpredictable branches, so that its cache misses overlap.
+        for (lane, near) in candidates.iter_mut() {
+            near.squared = squared_distance(
+                self.query(&tasks[*lane]),
+                &self.pool[near.row * width..][..width],
+            );
+        }
+        for (lane, near) in candidates.drain(..) {
+            insert(tasks[lane].nearest, near);
         }
     }
 
@@ -140,14 +153,12 @@ impl Search<'_> {
 /// Puts `new` in its place, and drops the farthest.
 #[inline(always)]
 fn insert(nearest: &mut [Neighbour], new: Neighbour) {
-    let mut place = nearest.len();
-    while place > 0 && new.rank() < nearest[place - 1].rank() {
-        if place < nearest.len() {
-            nearest[place] = nearest[place - 1];
+    let mut rising = new.rank();
+    if rising < nearest[nearest.len() - 1].rank() {
+        for near in nearest {
+            let (own, stays) = (near.rank(), near.rank() < rising);
+            *near = Neighbour::from_rank(select_unpredictable(stays, own, rising));
+            rising = select_unpredictable(stays, rising, own);
         }
-        place -= 1;
-    }
-    if let Some(slot) = nearest.get_mut(place) {
-        *slot = new;
     }
 }

@@ -1,14 +1,18 @@
 //! A k-d tree over the pool, with its rows rounded and laid out leaf by leaf.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::rounding::Rounding;
-use crate::kernel::{TILE, level};
+use fearless_simd::Simd;
+
+use crate::kernel::{Rounding, TILE, level, widen};
 
 /// Sparse columns split off few rows at a time, and would make the tree as deep as it is wide.
 const MAX_DEPTH: usize = 48;
 /// The rows of a node that choose its split.
 const SAMPLE: usize = 12;
+/// The row of a slot that only fills up a tile.
+const PADDING: usize = usize::MAX;
 
 pub(super) enum Node {
     /// Whole tiles of slots.
@@ -35,22 +39,22 @@ pub(super) struct Tree {
 impl Tree {
     /// Arranges `pool` for finding `k` neighbours, with leaves of at most about `leaf` rows.
     pub fn new(pool: &[f64], width: usize, k: usize, leaf: usize) -> Self {
-        let (rounding, mut rows) = dispatch!(level(), _ => {
-            (Rounding::new(pool, width), without_spare_copies(pool, width, k))
-        });
-        let mut splitter = Splitter { pool, width, leaf, nodes: Vec::new(), slots: Vec::new() };
+        let (rounding, prints) = dispatch!(level(), simd => Rounding::new(simd, pool, width));
+        let (mut rows, padded) = (without_spare_copies(pool, &prints, k), rounding.padded_width());
+        let mut splitter =
+            Splitter { pool, width, leaf, nodes: Vec::new(), slots: Vec::new(), sides: Vec::new() };
         splitter.grow(&mut rows, 0);
         let Splitter { nodes, slots, .. } = splitter;
         let mut tree = Self {
             width,
             rounding,
-            values: vec![0.0; slots.len() * width],
+            values: vec![0.0; slots.len() * width + padded],
             norms: vec![f32::INFINITY; slots.len()],
-            corners: vec![0.0; 2 * nodes.len() * width],
+            corners: vec![0.0; 2 * nodes.len() * padded],
             rows: slots,
             nodes,
         };
-        dispatch!(level(), _ => tree.fill(pool));
+        dispatch!(level(), simd => tree.fill(simd, pool));
         tree
     }
 
@@ -58,7 +62,7 @@ impl Tree {
     pub fn home(&self, query: &[f64]) -> usize {
         let mut node = 0;
         while let Node::Split { column, pivot, above } = self.nodes[node] {
-            node = std::hint::select_unpredictable(query[column] > pivot, above, node + 1);
+            node = select_unpredictable(query[column] > pivot, above, node + 1);
         }
         node
     }
@@ -66,70 +70,54 @@ impl Tree {
     /// The lowest and the highest rounded values under `node`.
     #[inline(always)]
     pub fn corners(&self, node: usize) -> (&[f32], &[f32]) {
-        self.corners[2 * node * self.width..][..2 * self.width].split_at(self.width)
+        let padded = self.rounding.padded_width();
+        self.corners[2 * node * padded..][..2 * padded].split_at(padded)
     }
 
+    /// Rounds the rows into their slots, and finds each node's corners.
     #[inline(always)]
-    fn fill(&mut self, pool: &[f64]) {
-        let width = self.width;
-        for (index, node) in self.nodes.iter().enumerate().rev() {
-            let (own, later) = self.corners[2 * index * width..].split_at_mut(2 * width);
-            let (low, high) = own.split_at_mut(width);
+    fn fill<S: Simd>(&mut self, simd: S, pool: &[f64]) {
+        let (width, padded) = (self.width, self.rounding.padded_width());
+        for (node, corners) in self.nodes.iter().zip(self.corners.chunks_exact_mut(2 * padded)) {
+            let (low, high) = corners.split_at_mut(padded);
             low.fill(f32::INFINITY);
             high.fill(f32::NEG_INFINITY);
-            match node {
-                Node::Leaf(slots) => {
-                    for slot in slots.clone().take_while(|&slot| self.rows[slot] != PADDING) {
-                        let row = &pool[self.rows[slot] * width..][..width];
-                        let rounded = &mut self.values[slot * width..][..width];
-                        self.norms[slot] = self.rounding.round(row, rounded).unwrap_or(0.0);
-                        widen(low, high, rounded, rounded);
-                    }
-                }
-                Node::Split { above, .. } => {
-                    for child in [0, above - index - 1] {
-                        let (lows, highs) = later[2 * child * width..].split_at(width);
-                        widen(low, high, lows, highs);
-                    }
-                }
+            let Node::Leaf(slots) = node else { continue };
+            for slot in slots.clone().take_while(|&slot| self.rows[slot] != PADDING) {
+                // The zeros after a row fall in slots that are yet to be filled.
+                let (row, out) =
+                    (&pool[self.rows[slot] * width..], &mut self.values[slot * width..]);
+                self.norms[slot] = self.rounding.round(simd, row, out).unwrap_or(0.0);
+                widen(simd, low, high, out, out);
+            }
+        }
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            let Node::Split { above, .. } = node else { continue };
+            let (own, later) = self.corners[2 * index * padded..].split_at_mut(2 * padded);
+            let (low, high) = own.split_at_mut(padded);
+            for child in [0, above - index - 1] {
+                let (lows, highs) = later[2 * child * padded..].split_at(padded);
+                widen(simd, low, high, lows, highs);
             }
         }
     }
 }
 
-const PADDING: usize = usize::MAX;
-
-#[inline(always)]
-fn widen(low: &mut [f32], high: &mut [f32], lows: &[f32], highs: &[f32]) {
-    for ((low, high), (&lower, &higher)) in low.iter_mut().zip(high).zip(lows.iter().zip(highs)) {
-        *low = if lower < *low { lower } else { *low };
-        *high = if higher > *high { higher } else { *high };
-    }
-}
-
-/// The pool's rows, less copies of a row after its first `k`, which lose every tie.
-///
-/// A collision in the table only lets some spare copies stay.
-#[inline(always)]
-fn without_spare_copies(pool: &[f64], width: usize, k: usize) -> Vec<usize> {
-    const MIX: u64 = 0x9E37_79B9_7F4A_7C15;
-    let count = pool.len() / width;
-    let salts: Vec<u64> = (1..=width as u64).map(|column| column.wrapping_mul(MIX)).collect();
-    // A hash, the last new row that had it, and that row's copies so far.
-    let mut table = vec![(0_u64, 0_u32, 0_u32); count.next_power_of_two().min(1 << 15)];
-    let mut kept = Vec::with_capacity(count);
-    for (row, values) in pool.chunks_exact(width).enumerate() {
-        let mut hash = 0_u64;
-        for (value, salt) in values.iter().zip(&salts) {
-            let salted = value.to_bits() ^ salt;
-            hash = hash.wrapping_add((salted >> 32) * (salted & u64::from(u32::MAX)));
-        }
-        let place = (hash.wrapping_mul(MIX) >> 40) as usize & (table.len() - 1);
-        let (known, first, copies) = &mut table[place];
-        if *known == hash && *values == pool[*first as usize * width..][..width] {
+/// The pool's rows, less copies of a row after its first `k`, which lose every tie. Copies have
+/// equal `prints`. A collision in the table only lets some spare copies stay.
+fn without_spare_copies(pool: &[f64], prints: &[u64], k: usize) -> Vec<usize> {
+    let width = pool.len() / prints.len();
+    let values = |row: usize| &pool[row * width..][..width];
+    // The last new row in each place, and its copies so far.
+    let mut table = vec![(0_u32, 0_u32); (2 * prints.len()).next_power_of_two().min(1 << 15)];
+    let (mut kept, mask) = (Vec::with_capacity(prints.len()), table.len() - 1);
+    for (row, &print) in prints.iter().enumerate() {
+        let hash = (print ^ print >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40;
+        let (first, copies) = &mut table[hash as usize & mask];
+        if prints[*first as usize] == print && values(*first as usize) == values(row) {
             *copies += 1;
         } else {
-            (*known, *first, *copies) = (hash, row as u32, 1);
+            (*first, *copies) = (row as u32, 1);
         }
         if *copies as usize <= k {
             kept.push(row);
@@ -144,18 +132,15 @@ struct Splitter<'a> {
     leaf: usize,
     nodes: Vec<Node>,
     slots: Vec<usize>,
+    /// The rows of the last split, and whether each is above its pivot.
+    sides: Vec<(usize, bool)>,
 }
 
 impl Splitter<'_> {
     fn grow(&mut self, rows: &mut [usize], depth: usize) {
         if rows.len() > self.leaf && depth < MAX_DEPTH {
             let (column, pivot) = self.widest_column(rows);
-            let mut below = 0;
-            for position in 0..rows.len() {
-                let is_below = self.pool[rows[position] * self.width + column] <= pivot;
-                rows.swap(below, position);
-                below += usize::from(is_below);
-            }
+            let below = self.partition(rows, column, pivot);
             if 0 < below && below < rows.len() {
                 let node = self.nodes.len();
                 self.nodes.push(Node::Leaf(0..0));
@@ -168,6 +153,22 @@ impl Splitter<'_> {
         self.slots.extend(&*rows);
         self.slots.resize(self.slots.len().next_multiple_of(TILE), PADDING);
         self.nodes.push(Node::Leaf(start..self.slots.len()));
+    }
+
+    /// Moves the rows above `pivot` to the end, keeping their order, and counts the others.
+    fn partition(&mut self, rows: &mut [usize], column: usize, pivot: f64) -> usize {
+        // Reading the pool is apart from moving the rows, so that its cache misses overlap.
+        self.sides.clear();
+        self.sides
+            .extend(rows.iter().map(|&row| (row, self.pool[row * self.width + column] > pivot)));
+        let below = self.sides.iter().filter(|&&(_, is_above)| !is_above).count();
+        let (mut low, mut high) = (0, below);
+        for &(row, is_above) in &self.sides {
+            rows[select_unpredictable(is_above, high, low)] = row;
+            low += usize::from(!is_above);
+            high += usize::from(is_above);
+        }
+        below
     }
 
     /// The column that varies most in a sample of `rows`, and its mean there.

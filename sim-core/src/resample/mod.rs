@@ -81,10 +81,25 @@ impl Resampled {
 
     /// The kept rows of `sample`, followed by the new ones.
     pub fn apply(&self, sample: &Sample) -> Sample {
-        let mut rows = sample.take(&self.kept);
-        rows.x.append(ndarray::Axis(0), self.synthetic.view()).expect("new rows have every column");
-        rows.y.extend(&self.labels);
-        rows
+        let (real, width) = (sample.x.as_standard_layout(), sample.x.ncols());
+        let (real, new) =
+            (real.as_slice().expect("standard layout"), self.synthetic.as_standard_layout());
+        let shape = (self.kept.len() + self.labels.len(), width);
+        let mut values = Vec::with_capacity(shape.0 * width);
+        for run in self.kept.chunk_by(|row, next| row + 1 == *next) {
+            values.extend_from_slice(&real[run[0] * width..][..run.len() * width]);
+        }
+        values.extend_from_slice(new.as_slice().expect("standard layout"));
+        Sample {
+            x: Array2::from_shape_vec(shape, values).expect("new rows have every column"),
+            y: self
+                .kept
+                .iter()
+                .map(|&row| sample.y[row])
+                .chain(self.labels.iter().copied())
+                .collect(),
+            categories: sample.categories.clone(),
+        }
     }
 }
 

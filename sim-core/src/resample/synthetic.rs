@@ -11,7 +11,9 @@ use crate::Sample;
 
 /// The rows made so far from the rows of one sample.
 pub(super) struct Synthetic<'a> {
-    sample: &'a Sample,
+    real: &'a [f64],
+    width: usize,
+    categories: &'a [Range<usize>],
     values: Vec<f64>,
     /// The levels of the last vote, and their weights.
     tally: Vec<(&'a [f64], f64)>,
@@ -19,7 +21,13 @@ pub(super) struct Synthetic<'a> {
 
 impl<'a> Synthetic<'a> {
     pub fn new(sample: &'a Sample, capacity: usize) -> Self {
-        Self { sample, values: Vec::with_capacity(capacity * sample.x.ncols()), tally: Vec::new() }
+        Self {
+            real: sample.x.as_slice().expect("a sample is row-major"),
+            width: sample.x.ncols(),
+            categories: &sample.categories,
+            values: Vec::with_capacity(capacity * sample.x.ncols()),
+            tally: Vec::new(),
+        }
     }
 
     /// Adds the point `step` of the way from one row to another. A negative step leads away.
@@ -28,7 +36,7 @@ impl<'a> Synthetic<'a> {
         let start = self.values.len();
         self.values.extend(from.iter().zip(to).map(|(from, to)| from + step * (to - from)));
         let heavier = if step > 0.5 { to } else { from };
-        for columns in self.sample.categories.iter() {
+        for columns in self.categories {
             self.values[start..][columns.clone()].copy_from_slice(&heavier[columns.clone()]);
         }
     }
@@ -43,10 +51,15 @@ impl<'a> Synthetic<'a> {
                 *mean += weight * (value - first);
             }
         }
-        for columns in self.sample.categories.iter() {
+        for columns in self.categories {
             let level = self.vote(rows, weights, columns);
             self.values[start..][columns.clone()].copy_from_slice(level);
         }
+    }
+
+    /// Adds a copy of the new row at `position`.
+    pub fn push_again(&mut self, position: usize) {
+        self.values.extend_from_within(position * self.width..(position + 1) * self.width);
     }
 
     /// The values in `columns` whose rows weigh most. A tie goes to the earlier row.
@@ -65,8 +78,7 @@ impl<'a> Synthetic<'a> {
 
     /// The rows so far.
     pub fn view(&self) -> ArrayView2<'_, f64> {
-        let width = self.sample.x.ncols();
-        ArrayView2::from_shape((self.values.len() / width, width), &self.values)
+        ArrayView2::from_shape((self.values.len() / self.width, self.width), &self.values)
             .expect("whole rows")
     }
 
@@ -85,7 +97,7 @@ impl<'a> Synthetic<'a> {
     }
 
     fn row(&self, row: usize) -> &'a [f64] {
-        self.sample.x.row(row).to_slice().expect("a sample is row-major")
+        &self.real[row * self.width..][..self.width]
     }
 }
 

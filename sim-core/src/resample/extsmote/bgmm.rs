@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::mixture::{MAX_ITERATIONS, Mixture, WeightPrior};
-use super::{Frame, kmeans, normalise};
+use super::{Frame, Weighing, kmeans, normalise};
 use crate::method::Parameters;
 use crate::neighbours::inverse_distance_weights;
 use crate::resample::minority::Minority;
@@ -44,7 +44,7 @@ impl Resampler for BgmmSmote {
         Minority::oversample(sample, self.smote, context, |minority| {
             let frame = Frame::new(minority);
             let (belonging, mut vanished) = (self.belonging(&frame, context), false);
-            let synthetic = frame.extend(context, |near, weights, _| {
+            let synthetic = frame.extend(Weighing::Fixed, context, |near, weights, _| {
                 if near.iter().any(|it| belonging[it.row].is_normal()) {
                     weights
                         .iter_mut()

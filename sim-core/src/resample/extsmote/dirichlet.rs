@@ -5,7 +5,7 @@ use rand_distr::Gamma;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Frame, normalise};
+use super::{Frame, Weighing, normalise};
 use crate::method::Parameters;
 use crate::neighbours::inverse_distance_weights;
 use crate::random::{Stream, draw};
@@ -55,7 +55,8 @@ impl Parameters for DirichletExtSmote {
 impl Resampler for DirichletExtSmote {
     fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
         Minority::oversample(sample, self.smote, context, |minority| {
-            Frame::new(minority).extend(context, |_, weights, stream| self.weigh(weights, stream))
+            Frame::new(minority)
+                .extend(Weighing::Random, context, |_, weights, stream| self.weigh(weights, stream))
         })
     }
 

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Frame;
+use super::{Frame, Weighing};
 use crate::method::Parameters;
 use crate::neighbours::inverse_distance_weights;
 use crate::resample::minority::Minority;
@@ -29,7 +29,8 @@ impl Parameters for DistanceExtSmote {
 impl Resampler for DistanceExtSmote {
     fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
         Minority::oversample(sample, self.smote, context, |minority| {
-            Frame::new(minority).extend(context, |_, weights, _| inverse_distance_weights(weights))
+            Frame::new(minority)
+                .extend(Weighing::Fixed, context, |_, weights, _| inverse_distance_weights(weights))
         })
     }
 

@@ -1,10 +1,12 @@
 //! SMOTE with weights from a finite Chinese restaurant process.
 
+use std::hint::select_unpredictable;
+
 use rand::RngExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Frame;
+use super::{Frame, Weighing};
 use crate::method::Parameters;
 use crate::neighbours::inverse_distance_weights;
 use crate::random::Stream;
@@ -45,8 +47,9 @@ impl Resampler for FcrpSmote {
     fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
         Minority::oversample(sample, self.smote, context, |minority| {
             let mut restaurant = Restaurant::new(self, minority.k);
-            Frame::new(minority)
-                .extend(context, |_, weights, stream| restaurant.weigh(weights, stream))
+            Frame::new(minority).extend(Weighing::Random, context, |_, weights, stream| {
+                restaurant.weigh(weights, stream)
+            })
         })
     }
 
@@ -84,23 +87,26 @@ impl Restaurant {
     /// on its own, with no search for a table.
     fn seat(&mut self, start: &[f64]) {
         let (last, counts) = self.counts.split_last_mut().expect("there is a table");
-        let (mut total, mut before, inverse) = (0.0, 0, 1.0 / self.a);
+        // Whole numbers compare and add in fewer cycles.
+        let unit = (1_u64 << 62) as f64 / (1.0 + self.a * self.draws.len() as f64);
+        let step = ((self.a * unit) as u64).max(1);
+        let (mut total, mut before) = (0.0, 0);
         for (start, counts) in start.chunks(TOGETHER).zip(counts.chunks_mut(TOGETHER)) {
-            let totals: [f64; TOGETHER] = std::array::from_fn(|table| {
+            let opening: [u64; TOGETHER] = std::array::from_fn(|table| {
                 total += start.get(table).unwrap_or(&0.0);
-                total
+                (total * unit) as u64
             });
-            let (mut seated, mut mass) = ([0.0; TOGETHER], 1.0);
+            let (mut totals, mut mass) = (opening, unit as u64);
             for &draw in &self.draws {
-                let point = f64::from(draw) / (1_u64 << 32) as f64 * mass;
-                for (seated, total) in seated.iter_mut().zip(totals) {
-                    // That is, point < total + a * seated, with less to wait for.
-                    *seated += if (point - total) * inverse < *seated { 1.0 } else { 0.0 };
+                let point = ((u128::from(u64::from(draw) << 32) * u128::from(mass)) >> 64) as u64;
+                for total in &mut totals {
+                    *total = select_unpredictable(point < *total, *total + step, *total);
                 }
-                mass += self.a;
+                mass += step;
             }
-            for (count, seated) in counts.iter_mut().zip(seated) {
-                (*count, before) = (seated as usize - before, seated as usize);
+            for (table, count) in counts.iter_mut().enumerate() {
+                let seated = ((totals[table] - opening[table]) / step) as usize;
+                (*count, before) = (seated - before, seated);
             }
         }
         *last = self.draws.len() - before;

@@ -9,7 +9,7 @@ use ndarray::{Array2, ArrayView2, Axis, s};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::algebra::column_means;
+use crate::algebra::{column_means, column_squares};
 use crate::kernel::{Aligned, Cholesky, LANES, Symmetric, dots, product};
 
 pub(super) const MAX_ITERATIONS: usize = 100;
@@ -100,16 +100,10 @@ impl Points {
         let (rows, features) = x.dim();
         let mut z = Array2::zeros((rows + 1, features.next_multiple_of(LANES)));
         let means = column_means(x);
-        let mut squares = vec![0.0; features];
         let values = x.to_slice().expect("row-major").chunks_exact(features);
-        for row in values.clone() {
-            for (sum, (value, mean)) in squares.iter_mut().zip(row.iter().zip(&means)) {
-                *sum += (value - mean) * (value - mean);
-            }
-        }
         let factor =
             |sum: &f64| if sum.is_normal() { (rows as f64).sqrt() / sum.sqrt() } else { 0.0 };
-        let factors: Vec<f64> = squares.iter().map(factor).collect();
+        let factors: Vec<f64> = column_squares(x, &means).iter().map(factor).collect();
         for (out, row) in z.rows_mut().into_iter().zip(values.chain([probe])) {
             let out = out.into_slice().expect("row-major");
             for (z, (value, (mean, factor))) in

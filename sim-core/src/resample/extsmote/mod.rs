@@ -24,6 +24,13 @@ use crate::neighbours::Neighbour;
 use crate::prepare::median;
 use crate::random::Stream;
 
+/// Whether the same neighbours always get the same weights, and so give the same row.
+#[derive(Clone, Copy, PartialEq)]
+enum Weighing {
+    Fixed,
+    Random,
+}
+
 /// A minority, with its coordinate-wise median.
 struct Frame<'a, 'b> {
     minority: &'b Minority<'a>,
@@ -39,6 +46,7 @@ impl<'a, 'b> Frame<'a, 'b> {
     /// median, and replaces those distances with weights that sum to 1.
     fn extend(
         &self,
+        weighing: Weighing,
         context: &Context,
         mut weigh: impl FnMut(&[Neighbour], &mut [f64], &mut Stream),
     ) -> Synthetic<'a> {
@@ -49,8 +57,17 @@ impl<'a, 'b> Frame<'a, 'b> {
         let neighbours = minority.neighbours(&minority.members());
         let mut synthetic = minority.synthetic();
         let (mut rows, mut weights) = (vec![0; minority.k], vec![0.0; minority.k]);
-        for _ in 0..minority.wanted {
-            let near = neighbours.of(stream.random_range(0..distances.len()));
+        let mut made = vec![None; distances.len()];
+        for position in 0..minority.wanted {
+            let member = stream.random_range(0..distances.len());
+            if weighing == Weighing::Fixed
+                && let Some(earlier) = made[member]
+            {
+                synthetic.push_again(earlier);
+                continue;
+            }
+            made[member] = Some(position);
+            let near = neighbours.of(member);
             for ((row, weight), neighbour) in rows.iter_mut().zip(&mut weights).zip(near) {
                 (*row, *weight) = (minority.rows[neighbour.row], distances[neighbour.row]);
             }
