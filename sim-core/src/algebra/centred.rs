@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2, s};
 
-use crate::kernel::{Aligned, GRAM_STRETCH, LANES, Symmetric, set_product};
+use crate::kernel::{Aligned, GRAM_STRETCH, LANES, Symmetric, set_product, write_centred_columns};
 
 /// The mean of each column. That of a constant column is exactly its value.
 pub(crate) fn column_means(x: ArrayView2<f64>) -> Vec<f64> {
@@ -55,18 +55,9 @@ impl<'a> Centred<'a> {
 
     /// Writes `rows` of each column to one stretch of `out`, which has `stride` values.
     pub fn write_columns(&self, rows: Range<usize>, out: &mut [f64], stride: usize) {
-        // Bands of rows, so that reads stay in cache and writes fill whole lines.
-        const BAND: usize = 32;
         let width = self.means.len();
-        let bands = self.values[rows.start * width..rows.end * width].chunks(BAND * width);
-        for (index, band) in bands.enumerate() {
-            for (&feature, column) in self.features.iter().zip(out.chunks_exact_mut(stride)) {
-                let mean = self.means[feature];
-                for (slot, row) in column[index * BAND..].iter_mut().zip(band.chunks_exact(width)) {
-                    *slot = row[feature] - mean;
-                }
-            }
-        }
+        let values = &self.values[rows.start * width..rows.end * width];
+        write_centred_columns(values, self.means, self.features, out, stride);
     }
 
     /// The dot products of the columns.

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use ndarray::{Array2, s};
+use ndarray::{Array2, ArrayView2, Axis, s};
 use rand::RngExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Generator, ImbalanceRatio, MAX_FEATURES, MAX_ROWS, MAX_VALUES, check_shape};
-use crate::kernel::product;
+use crate::kernel::add_product;
 use crate::method::Parameters;
 use crate::random::{Stream, normal, permutation, uniform};
 use crate::{Context, Dataset, Failure, Feature, Invalid, Shape};
@@ -109,8 +109,7 @@ impl Generator for Hypercube {
     fn generate(&self, context: &Context) -> Result<Dataset, Failure> {
         let stream = &mut context.seed.stream();
         let (signal, labels) = self.draw_clusters(stream);
-        let mixing = mixing_matrix(self.informative, self.redundant, stream);
-        let redundant = product(signal.view(), mixing.view());
+        let redundant = mix(signal.view(), self.redundant, stream);
 
         // Unshuffled, ties between columns would go to the informative ones.
         let columns = permutation(self.features, stream);
@@ -154,8 +153,7 @@ impl Hypercube {
                 let rows = (class_rows + cluster) / self.clusters;
                 let round =
                     Array2::from_shape_simple_fn((rows, self.informative), || normal(stream));
-                let mixing = mixing_matrix(self.informative, self.informative, stream);
-                let mut points = product(round.view(), mixing.view());
+                let mut points = mix(round.view(), self.informative, stream);
                 for mut point in points.rows_mut() {
                     for (value, &high) in point.iter_mut().zip(&vertex) {
                         *value += if high { self.separation } else { -self.separation };
@@ -169,6 +167,14 @@ impl Hypercube {
     }
 }
 
-fn mixing_matrix(rows: usize, columns: usize, stream: &mut Stream) -> Array2<f64> {
-    Array2::from_shape_simple_fn((rows, columns), || uniform(-1.0, 1.0, stream))
+/// `points` times a matrix of U(-1, 1) with `columns` columns, which is drawn a band at a time.
+fn mix(points: ArrayView2<f64>, columns: usize, stream: &mut Stream) -> Array2<f64> {
+    const BAND: usize = 192;
+    let mut mixed = Array2::zeros((points.nrows(), columns));
+    for band in points.axis_chunks_iter(Axis(1), BAND) {
+        let shape = (band.ncols(), columns);
+        let mixing = Array2::from_shape_simple_fn(shape, || uniform(-1.0, 1.0, stream));
+        add_product(mixed.view_mut(), band, mixing.view());
+    }
+    mixed
 }

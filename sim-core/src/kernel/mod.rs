@@ -68,6 +68,7 @@ mod packet;
 mod product;
 mod radial;
 mod rounding;
+mod transpose;
 mod vectors;
 mod violators;
 
@@ -85,6 +86,7 @@ pub(crate) use packet::{Packet, TILE};
 pub use product::{Real, add_product, product, set_product};
 pub(crate) use radial::{PANEL, Panels, decay};
 pub(crate) use rounding::{Rounding, widen};
+pub(crate) use transpose::write_centred_columns;
 pub(crate) use vectors::{add_multiples, dot, dots};
 pub(crate) use violators::{FLAT, Gradients};
 

@@ -99,14 +99,20 @@ fn multiply<S: Simd, T: Real>(
 fn pack<T: Real>(panels: &mut [T], right: ArrayView2<T>, width: usize) {
     let panels = panels.chunks_exact_mut(right.nrows() * width);
     for (panel, part) in panels.zip(right.axis_chunks_iter(Axis(1), width)) {
-        if part.ncols() == width && part.strides()[1] == 1 {
+        if part.strides()[1] == 1 {
             for (slots, row) in panel.chunks_exact_mut(width).zip(part.rows()) {
-                slots.copy_from_slice(row.to_slice().expect("its stride is 1"));
+                match row.to_slice().expect("its stride is 1") {
+                    // A copy of a known length needs no call.
+                    row if row.len() == width => slots.copy_from_slice(row),
+                    row => slots[..row.len()].copy_from_slice(row),
+                }
             }
         } else {
             for (index, column) in part.columns().into_iter().enumerate() {
-                for (term, slots) in panel.chunks_exact_mut(width).enumerate() {
-                    slots[index] = column[term];
+                let column = column.as_standard_layout();
+                let values = column.as_slice().expect("standard layout");
+                for (slots, &value) in panel.chunks_exact_mut(width).zip(values) {
+                    slots[index] = value;
                 }
             }
         }
@@ -139,13 +145,17 @@ fn tile<S: Simd, T: Real>(
     }
     // A short tile repeats the last row.
     let last_row = left.nrows().checked_sub(1).expect("a tile has a row");
-    let rows: [usize; TILE_ROWS] = std::array::from_fn(|index| last_row.min(first_row + index));
-    for (term, right) in (0..left.ncols()).zip(panel.chunks_exact(2 * lanes)) {
+    let (origin, down, across) = (left.as_ptr(), left.strides()[0], left.strides()[1]);
+    let rows: [isize; TILE_ROWS] =
+        std::array::from_fn(|index| last_row.min(first_row + index) as isize * down);
+    for (term, right) in (0..left.ncols() as isize).zip(panel.chunks_exact(2 * lanes)) {
         let low = T::Native::<S>::from_slice(simd, &right[..lanes]);
         let high = T::Native::<S>::from_slice(simd, &right[lanes..]);
         for (sums, row) in sums.iter_mut().zip(rows) {
-            // SAFETY: `row` is at most `last_row`, and `term` is below `left.ncols()`.
-            let factor = T::Native::<S>::splat(simd, unsafe { *left.uget((row, term)) });
+            // SAFETY: this is the offset of an entry of `left`, since its row is at most
+            // `last_row` and `term` is below `left.ncols()`.
+            let factor =
+                T::Native::<S>::splat(simd, unsafe { *origin.offset(row + term * across) });
             *sums = [low.mul_add_precise(factor, sums[0]), high.mul_add_precise(factor, sums[1])];
         }
     }

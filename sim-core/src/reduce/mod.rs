@@ -22,6 +22,18 @@ pub trait Reducer: Send + Sync + 'static {
         sample: &Sample,
         context: &Context,
     ) -> Result<Option<Box<dyn Projection>>, Failure>;
+
+    /// What it makes of this many prepared rows and columns, for planning.
+    fn footprint(&self, rows: usize, columns: usize) -> Footprint;
+}
+
+/// The most that a reducer gives and takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Footprint {
+    /// The columns that later stages work on.
+    pub columns: usize,
+    /// The memory that fitting needs, besides the prepared rows.
+    pub bytes: usize,
 }
 
 /// A fitted map from prepared columns to latent ones.
@@ -52,5 +64,9 @@ impl Parameters for NoReducer {
 impl Reducer for NoReducer {
     fn fit(&self, _: &Sample, _: &Context) -> Result<Option<Box<dyn Projection>>, Failure> {
         Ok(None)
+    }
+
+    fn footprint(&self, _: usize, columns: usize) -> Footprint {
+        Footprint { columns, bytes: 0 }
     }
 }

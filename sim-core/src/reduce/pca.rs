@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::standardised::Standardised;
-use super::{Projection, Reducer};
+use super::{Footprint, Projection, Reducer};
 use crate::algebra::{column_means, principal_axes};
 use crate::generate::MAX_FEATURES;
 use crate::kernel::{product, set_product};
@@ -43,6 +43,14 @@ impl Reducer for Pca {
             ));
         }
         Ok(Some(Box::new(Standardised::new(Axes { means: means.into(), axes }, sample.x.view()))))
+    }
+
+    fn footprint(&self, rows: usize, columns: usize) -> Footprint {
+        let rank = rows.min(columns);
+        let kept = self.components.min(rank);
+        // The dot products, and their eigenvectors twice; the axes, and their transpose.
+        let values = 3 * rank * rank + 2 * kept * columns;
+        Footprint { columns: kept, bytes: values * size_of::<f64>() }
     }
 }
 

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::standardised::Standardised;
-use super::{Projection, Reducer};
+use super::{Footprint, Projection, Reducer};
 use crate::algebra::{column_means, column_squares};
 use crate::generate::MAX_VALUES;
 use crate::method::Parameters;
@@ -128,6 +128,15 @@ impl Reducer for Autoencoder {
             return Err(diverged("it gives every row the same latent values".to_owned(), self));
         }
         Ok(Some(Box::new(projection)))
+    }
+
+    fn footprint(&self, rows: usize, columns: usize) -> Footprint {
+        let latent = self.latent.min(columns);
+        let units = 2 * (columns + self.hidden.iter().sum::<usize>() + latent);
+        let batch = self.batch.max(BLOCK).min(rows);
+        // Each weight has two moments and a best value. A unit has a value, a gradient and a mask.
+        let values = 4 * self.weights(columns) + rows * columns + 3 * batch * units;
+        Footprint { columns: latent, bytes: values * size_of::<f32>() }
     }
 }
 
