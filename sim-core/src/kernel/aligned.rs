@@ -58,3 +58,16 @@ pub(super) fn groups(values: &[f64], count: usize) -> &[[f64; LANES]] {
 pub(super) fn groups_mut(values: &mut [f64], count: usize) -> &mut [[f64; LANES]] {
     &mut values.as_chunks_mut().0[..count]
 }
+
+/// Asks for `values` to be brought into the L2 cache, without waiting for them.
+#[inline(always)]
+#[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "std has no safe prefetch"))]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "it is only a hint"))]
+pub(super) fn prefetch<T>(values: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    for line in values.chunks(CACHE_LINE / size_of::<T>()) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 CPU has the instruction, and it changes nothing but the cache.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast()) };
+    }
+}

@@ -83,6 +83,7 @@ pub(crate) use level::same_on_every_level;
 pub use level::{SIMD_VARIABLE, level, level_name, levels};
 pub(crate) use logistic::LogisticRows;
 pub(crate) use packet::{Packet, TILE};
+pub(crate) use product::set_product_fetching;
 pub use product::{Real, add_product, product, set_product};
 pub(crate) use radial::{PANEL, Panels, decay};
 pub(crate) use rounding::{Rounding, widen};

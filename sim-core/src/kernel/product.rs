@@ -6,12 +6,13 @@
 use fearless_simd::prelude::*;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 
+use super::aligned::prefetch;
 use super::{Aligned, level};
 
 /// A tile is this many rows by two registers: with its operands, the 16 registers of AVX2.
 const TILE_ROWS: usize = 6;
 /// The terms added in one visit to a tile, so that a panel of `right` stays in the L1 cache.
-const DEPTH: usize = 192;
+const DEPTH: usize = 256;
 /// The rows of `left` and the columns of `right` that share the L2 cache.
 const BLOCK_ROWS: usize = 16 * TILE_ROWS;
 const BLOCK_COLUMNS: usize = 256;
@@ -21,18 +22,33 @@ pub trait Real: SimdFloatElement {
     /// Adds `left` times `right` to `out`, or overwrites it. Not generic, so that the kernel is
     /// compiled once, here and optimised, and not in each crate that calls it.
     #[doc(hidden)]
-    fn multiply(out: ArrayViewMut2<Self>, factors: [ArrayView2<Self>; 2], add: bool);
+    fn multiply(
+        out: ArrayViewMut2<Self>,
+        factors: [ArrayView2<Self>; 2],
+        add: bool,
+        upcoming: &[&[Self]],
+    );
 }
 
 impl Real for f32 {
-    fn multiply(out: ArrayViewMut2<Self>, factors: [ArrayView2<Self>; 2], add: bool) {
-        dispatch!(level(), simd => multiply(simd, out, factors, add));
+    fn multiply(
+        out: ArrayViewMut2<Self>,
+        factors: [ArrayView2<Self>; 2],
+        add: bool,
+        upcoming: &[&[Self]],
+    ) {
+        dispatch!(level(), simd => multiply(simd, out, factors, add, upcoming));
     }
 }
 
 impl Real for f64 {
-    fn multiply(out: ArrayViewMut2<Self>, factors: [ArrayView2<Self>; 2], add: bool) {
-        dispatch!(level(), simd => multiply(simd, out, factors, add));
+    fn multiply(
+        out: ArrayViewMut2<Self>,
+        factors: [ArrayView2<Self>; 2],
+        add: bool,
+        upcoming: &[&[Self]],
+    ) {
+        dispatch!(level(), simd => multiply(simd, out, factors, add, upcoming));
     }
 }
 
@@ -48,12 +64,21 @@ pub fn product<T: Real>(left: ArrayView2<T>, right: ArrayView2<T>) -> Array2<T> 
 
 /// Overwrites `out`, each of whose rows is contiguous, with `left` times `right`.
 pub fn set_product<T: Real>(out: ArrayViewMut2<T>, left: ArrayView2<T>, right: ArrayView2<T>) {
-    T::multiply(out, [left.view(), right.view()], false);
+    T::multiply(out, [left.view(), right.view()], false, &[]);
+}
+
+/// As [`set_product`], while `upcoming` is fetched into the cache: the arithmetic hides the wait.
+pub(crate) fn set_product_fetching<T: Real>(
+    out: ArrayViewMut2<T>,
+    [left, right]: [ArrayView2<T>; 2],
+    upcoming: &[&[T]],
+) {
+    T::multiply(out, [left.view(), right.view()], false, upcoming);
 }
 
 /// Continues the sums in `out`, each of whose rows is contiguous, with `left` times `right`.
 pub fn add_product<T: Real>(out: ArrayViewMut2<T>, left: ArrayView2<T>, right: ArrayView2<T>) {
-    T::multiply(out, [left.view(), right.view()], true);
+    T::multiply(out, [left.view(), right.view()], true, &[]);
 }
 
 #[inline(always)]
@@ -62,6 +87,7 @@ fn multiply<S: Simd, T: Real>(
     mut out: ArrayViewMut2<T>,
     [left, right]: [ArrayView2<T>; 2],
     add: bool,
+    upcoming: &[&[T]],
 ) {
     let ((rows, terms), columns) = (left.dim(), right.ncols());
     assert_eq!((terms, out.dim()), (right.nrows(), (rows, columns)), "the shapes must agree");
@@ -71,6 +97,9 @@ fn multiply<S: Simd, T: Real>(
     let width = 2 * T::Native::<S>::LEN;
     let mut panels =
         Aligned::zeros(terms.min(DEPTH) * columns.min(BLOCK_COLUMNS).next_multiple_of(width));
+    let tiles = rows.div_ceil(TILE_ROWS) * columns.div_ceil(width) * terms.div_ceil(DEPTH);
+    let mut shares: Vec<_> =
+        upcoming.iter().map(|it| it.chunks(it.len().div_ceil(tiles.max(1)).max(1))).collect();
     let mut out_rows: Vec<&mut [T]> = (out.rows_mut().into_iter())
         .map(|row| row.into_slice().expect("the rows of the result are contiguous"))
         .collect();
@@ -85,6 +114,7 @@ fn multiply<S: Simd, T: Real>(
                 for (column, panel) in starts.zip(panels.chunks_exact(left.ncols() * width)) {
                     for (index, out_rows) in out_rows.chunks_mut(TILE_ROWS).enumerate() {
                         let row = block * BLOCK_ROWS + index * TILE_ROWS;
+                        shares.iter_mut().filter_map(Iterator::next).for_each(prefetch);
                         tile(simd, out_rows, (row, column), &left, panel, add);
                     }
                 }

@@ -10,6 +10,7 @@ use super::design::{Design, fit_with};
 use super::line_search::line_search;
 use super::{LEAST_C, MOST_C, signed_costs};
 use crate::Failure;
+use crate::data::class_counts;
 use crate::kernel::{Aligned, Cholesky, LogisticRows, add_multiples, dot};
 use crate::method::Parameters;
 use crate::model::{ClassWeight, Fit, Fitted, Model};
@@ -48,9 +49,18 @@ impl Parameters for Logit {
 
 impl Model for Logit {
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
-        let costs = signed_costs(&fit.training.y, self.c, self.class_weight);
+        let y = &fit.training.y;
+        let costs = signed_costs(y, self.c, self.class_weight);
         let fitted = fit_with(fit, true, |design, start| {
-            let mut coefficients = start.unwrap_or_else(|| design.zeros());
+            let mut coefficients = start.unwrap_or_else(|| {
+                // The best fit without features.
+                let [negative, positive] = self.class_weight.weights(y);
+                let [negatives, positives] = class_counts(y).map(|count| count as f64);
+                let mut coefficients = design.zeros();
+                coefficients[design.width()] =
+                    libm::log(positive * positives / (negative * negatives));
+                coefficients
+            });
             if !minimise(design, LogisticRows::new(costs), &mut coefficients) {
                 fit.context.note("`logit` stopped before it converged");
             }

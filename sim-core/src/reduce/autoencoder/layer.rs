@@ -7,7 +7,7 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 
 use super::tensor::Tensor;
-use crate::kernel::{Adam, Aligned, set_product};
+use crate::kernel::{Adam, Aligned, set_product, set_product_fetching};
 use crate::random::{Stream, uniform};
 
 /// About this many weights get their gradient and their update together, while both are in cache.
@@ -90,7 +90,8 @@ impl Layer {
                 let (first, count) = (index * rows, values.len() / width);
                 let by_weight =
                     ArrayViewMut2::from_shape((count, width), &mut *scratch).expect("it fits");
-                set_product(by_weight, wide.slice(s![first..first + count, ..]), narrow.view());
+                let factors = [wide.slice(s![first..first + count, ..]), narrow.view()];
+                set_product_fetching(by_weight, factors, &[values, means, squares]);
                 adam.update([values, means, squares], scratch);
             },
         );

@@ -25,7 +25,7 @@ const MAX_HIDDEN_LAYERS: usize = 10;
 const BLOCK: usize = 128;
 
 /// A dense, mirrored network with ReLU between its layers, trained by Adam to reconstruct the
-/// training rows with the least squared error. Its narrowest layer, as z-scores, replaces the
+/// training rows with the least squared error. Its middle layer, as z-scores, replaces the
 /// columns.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -48,9 +48,6 @@ pub struct Autoencoder {
     /// The size of Adam's steps.
     #[schemars(range(min = 1e-9, max = 1000))]
     pub learning_rate: f64,
-    /// The share of the inputs that each step replaces with 0.
-    #[schemars(range(min = 0, max = 0.99))]
-    pub dropout: f64,
     /// The most dimensions in the embedding of a categorical feature, which otherwise has half as
     /// many as it has levels.
     #[schemars(range(min = 1, max = MAX_UNITS))]
@@ -61,12 +58,11 @@ impl Default for Autoencoder {
     fn default() -> Self {
         Self {
             hidden: vec![256],
-            latent: 64,
+            latent: 256,
             epochs: 50,
             patience: 5,
             batch: 32,
             learning_rate: 0.001,
-            dropout: 0.0,
             embedding: 50,
         }
     }
@@ -117,12 +113,12 @@ impl Reducer for Autoencoder {
             let message = "`autoencoder` needs a column that varies among the training rows";
             return Err(Failure(message.to_owned()));
         }
-        let stream = &mut context.seed.child("weights").stream();
+        let stream = &mut context.seed.stream();
         let network = Network::new(self, columns, &sample.categories, stream);
         let mut coder =
             Coder { network, means: means.into(), spread, latent: self.latent.min(columns) };
         let scaled = coder.scaled(x);
-        train(&mut coder.network, scaled.view(), self, context.seed)?;
+        train(&mut coder.network, scaled.view(), self, stream)?;
         let projection = Standardised::new(coder, x);
         if projection.is_constant() {
             return Err(diverged("it gives every row the same latent values".to_owned(), self));
@@ -134,7 +130,7 @@ impl Reducer for Autoencoder {
         let latent = self.latent.min(columns);
         let units = 2 * (columns + self.hidden.iter().sum::<usize>() + latent);
         let batch = self.batch.max(BLOCK).min(rows);
-        // Each weight has two moments and a best value. A unit has a value, a gradient and a mask.
+        // Each weight has two moments and a best value. A unit has a value, a gradient and a target.
         let values = 4 * self.weights(columns) + rows * columns + 3 * batch * units;
         Footprint { columns: latent, bytes: values * size_of::<f32>() }
     }

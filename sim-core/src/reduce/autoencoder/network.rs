@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{Array2, ArrayView2};
 
 use super::Autoencoder;
 use super::embedding::Embedding;
@@ -57,17 +57,8 @@ impl Network {
     }
 
     /// Lowers the mean squared error by one step, and gives the sum of squared errors before it.
-    /// Each input is multiplied by its entry of `mask`, if there is one.
-    pub fn step(
-        &mut self,
-        adam: Adam,
-        batch: ArrayView2<f32>,
-        mask: Option<ArrayView2<f32>>,
-    ) -> f64 {
+    pub fn step(&mut self, adam: Adam, batch: ArrayView2<f32>) -> f64 {
         let mut activations = vec![self.embedding.forward(batch)];
-        if let Some(mask) = &mask {
-            activations[0] *= mask;
-        }
         for (index, layer) in self.layers.iter().enumerate() {
             activations.push(layer.forward(activations[index].view()));
         }
@@ -84,16 +75,8 @@ impl Network {
             }
             gradient = by_input;
         }
-        if let Some(mask) = mask {
-            gradient *= &mask.slice(s![first_embedded.., ..]);
-        }
         self.embedding.update(adam, batch, gradient.view());
         error
-    }
-
-    /// The number of inputs, after embedding.
-    pub fn inputs(&self) -> usize {
-        self.embedding.inputs()
     }
 }
 
@@ -133,13 +116,11 @@ mod tests {
             [1, 2, 3, 7, 8].into_iter().for_each(|column| values[column] = -0.5);
             (values[1 + row % 3], values[7 + row % 2]) = (1.0, 1.0);
         }
-        let mask = noise(7, 6).mapv(|value| if value > -1.0 { 1.25 } else { 0.0 });
         for hidden in [&[][..], &[5], &[12, 4]] {
             let mut network = network(hidden);
             // A step of no length leaves a tenth of the gradient in Adam's running mean.
             let loss = |network: &mut Network| {
-                network.step(Adam::new(0.0, 1), batch.view(), Some(mask.view()))
-                    / batch.len() as f64
+                network.step(Adam::new(0.0, 1), batch.view()) / batch.len() as f64
             };
             loss(&mut network);
             let gradients: Vec<Vec<f32>> = network.tensors().map(|it| it.means.to_vec()).collect();
@@ -173,7 +154,7 @@ mod tests {
             .for_each(|(it, values)| it.values.copy_from_slice(&values));
         let batches = Array3::from_shape_vec((6, 9, 5), read("batches").concat()).unwrap();
         for (index, batch) in batches.outer_iter().enumerate() {
-            let loss = network.step(Adam::new(0.01, index + 1), batch, None) / 45.0;
+            let loss = network.step(Adam::new(0.01, index + 1), batch) / 45.0;
             assert!((loss - fixture["losses"][index].as_f64().unwrap()).abs() < 1e-6);
         }
         for (tensor, expected) in network.tensors().zip(read("after")) {

@@ -1,14 +1,13 @@
 //! Epochs of training, and when to stop.
 
 use ndarray::{Array2, ArrayView2};
-use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::Autoencoder;
 use super::network::Network;
+use crate::Failure;
 use crate::kernel::Adam;
 use crate::random::{Stream, permutation};
-use crate::{Failure, Seed};
 
 /// One row in this many is held out to decide when to stop.
 const HELD_OUT: usize = 10;
@@ -28,10 +27,9 @@ pub(super) fn train(
     network: &mut Network,
     x: ArrayView2<f32>,
     settings: &Autoencoder,
-    seed: Seed,
+    stream: &mut Stream,
 ) -> Result<(), Failure> {
-    let (order, noise) = (&mut seed.child("order").stream(), &mut seed.child("dropout").stream());
-    let mut rows = permutation(x.nrows(), order);
+    let mut rows = permutation(x.nrows(), stream);
     let held_out =
         rows.split_off(rows.len() - if settings.patience > 0 { rows.len() / HELD_OUT } else { 0 });
     let error_on = |network: &Network, rows: &[usize]| -> f64 {
@@ -39,13 +37,11 @@ pub(super) fn train(
     };
     let (mut steps, mut best) = (0, None::<Best>);
     for epoch in 1..=settings.epochs {
-        rows.shuffle(order);
+        rows.shuffle(stream);
         for batch in rows.chunks(settings.batch) {
             steps += 1;
-            let mask = dropout_mask((network.inputs(), batch.len()), settings.dropout, noise);
             let adam = Adam::new(settings.learning_rate, steps);
-            let error =
-                network.step(adam, gather(x, batch).view(), mask.as_ref().map(|mask| mask.view()));
+            let error = network.step(adam, gather(x, batch).view());
             if !error.is_finite() {
                 return Err(diverged(format!("its loss overflowed in epoch {epoch}"), settings));
             }
@@ -91,13 +87,4 @@ pub(super) fn gather(x: ArrayView2<f32>, rows: &[usize]) -> Array2<f32> {
         batch.extend(rows.iter().map(|row| row[column]));
     }
     Array2::from_shape_vec((width, rows.len()), batch).expect("whole columns")
-}
-
-/// Zeros with probability `dropout`, to the nearest 256th, and otherwise what keeps the mean at 1.
-fn dropout_mask(shape: (usize, usize), dropout: f64, stream: &mut Stream) -> Option<Array2<f32>> {
-    let dropped = Some((dropout * 256.0).round() as u8).filter(|&count| count > 0)?;
-    let kept = 256.0 / (256.0 - f32::from(dropped));
-    let mut draws = Array2::zeros(shape);
-    stream.fill_bytes(draws.as_slice_mut().expect("row-major"));
-    Some(draws.mapv(|draw: u8| if draw < dropped { 0.0 } else { kept }))
 }
