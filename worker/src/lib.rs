@@ -3,6 +3,7 @@
 pub mod host;
 pub mod remote;
 
+mod allocation;
 mod pool;
 mod self_test;
 

@@ -7,7 +7,10 @@ use std::{panic, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use sim_core::{Failure, Pipeline};
+use study::plan::{Capacity, Memory};
 use study::{Job, Row, Slot, Study};
+
+use crate::allocation::available_memory;
 
 const THREAD_NAME: &str = "compute";
 /// A thread that waits for others takes more work onto its stack.
@@ -35,10 +38,12 @@ pub fn thread_pool(threads: usize) -> Result<ThreadPool, ThreadPoolBuildError> {
     builder.thread_name(|_| THREAD_NAME.to_owned()).build()
 }
 
-/// Runs jobs in the order given, at most one for each thread at a time. Threads with no job of
-/// their own help with the others'. Dropping it drops the jobs that have not started.
+/// Runs jobs in the order given, at most one for each thread at a time, and no more than its
+/// memory holds. Threads with no job of their own help with the others'. Dropping it drops the
+/// jobs that have not started.
 pub struct Pool {
     threads: ThreadPool,
+    capacity: Capacity,
     shared: Arc<Shared>,
 }
 
@@ -61,8 +66,22 @@ impl Pool {
         threads: usize,
         finished: impl Fn(Row) + Send + Sync + 'static,
     ) -> Result<Self, ThreadPoolBuildError> {
+        let capacity = Memory::of(&study).capacity(threads, available_memory());
+        Self::within(study, capacity, finished)
+    }
+
+    fn within(
+        study: Arc<Study>,
+        capacity: Capacity,
+        finished: impl Fn(Row) + Send + Sync + 'static,
+    ) -> Result<Self, ThreadPoolBuildError> {
         let shared = Shared { study, finished: Box::new(finished), queue: Mutex::default() };
-        Ok(Self { threads: thread_pool(threads)?, shared: Arc::new(shared) })
+        Ok(Self { threads: thread_pool(capacity.threads)?, capacity, shared: Arc::new(shared) })
+    }
+
+    /// What to tell the user if memory holds it back.
+    pub fn shortage(&self) -> Option<&str> {
+        self.capacity.shortage.as_deref()
     }
 
     /// Whether any job has yet to start.
@@ -74,7 +93,7 @@ impl Pool {
     pub fn submit(&self, jobs: impl IntoIterator<Item = Job>) {
         let mut queue = self.shared.queue();
         queue.waiting.extend(jobs);
-        while queue.running < self.threads.current_num_threads() {
+        while queue.running < self.capacity.jobs {
             let Some(job) = queue.waiting.pop_front() else { break };
             queue.running += 1;
             let shared = Arc::clone(&self.shared);
@@ -179,5 +198,31 @@ mod tests {
             let expected = [Some("faulty panicked: out of bounds"), None][row.slot.pipeline];
             assert_eq!((row.failed(), row.message.as_deref()), (expected.is_some(), expected));
         }
+    }
+
+    #[test]
+    fn with_memory_for_one_job_each_ends_before_the_next_starts() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let text = r#"
+            seed = 1
+            replicates = 8
+            data = [{ kind = "hypercube", n = 200, features = 20, informative = 5, ir = 3 }]
+            methods = [{ resampler = ["none", "smote"], selector = "rfe", model = "logit" }]"#;
+        std::fs::write(&file, text).unwrap();
+        let study = Arc::new(study::load(file.path(), None).unwrap());
+        let memory = Memory::of(&study);
+        assert_eq!(
+            memory.capacity(4, memory.total(4)),
+            Capacity { threads: 4, jobs: 4, shortage: None }
+        );
+        let short = memory.capacity(4, 1);
+        assert!((short.threads, short.jobs) == (1, 1) && short.shortage.is_some());
+        let capacity = memory.capacity(2, memory.total(2) - 1);
+        assert_eq!((capacity.threads, capacity.jobs), (2, 1));
+
+        let (finished, rows) = mpsc::channel();
+        let pool = Pool::within(study, capacity, move |row| _ = finished.send(row)).unwrap();
+        pool.submit((0..8).map(|replicate| Job { scenario: 0, replicate, pipelines: vec![0, 1] }));
+        assert!(rows.iter().take(16).map(|row| row.slot.replicate).is_sorted());
     }
 }

@@ -10,6 +10,7 @@ use study::Shard;
 use worker::Pool;
 
 use crate::error::{Error, Result};
+use crate::output::note;
 use crate::progress::Progress;
 use crate::running::{Target, conclude, stop_on_signals, threads_from};
 
@@ -45,6 +46,7 @@ impl Arguments {
         let finished = move |row| _ = events.send(Event::Rows(LOCAL, vec![row]));
         let pool = Pool::new(Arc::new(study), threads, finished)
             .map_err(|cause| Error::failure(format!("cannot start {threads} threads: {cause}")))?;
+        pool.shortage().into_iter().for_each(note);
         let obey = move |order| {
             if let Order::Lease(jobs) = order {
                 pool.submit(jobs);

@@ -6,7 +6,7 @@ mod time;
 mod trial;
 mod warnings;
 
-pub use memory::Memory;
+pub use memory::{Capacity, Memory};
 pub use outliers::minority_outliers;
 pub use time::{Estimate, TrialFailure, estimate};
 pub use warnings::warnings;
