@@ -1,23 +1,63 @@
 //! A method on the command line, written as results label it: `pclfs(ranking=pcl(components=3))`.
 
 use serde_json::{Map, Value};
-use sim_core::Method;
-use sim_core::method::Family;
+use sim_core::method::{Entry, Family, same_name};
+use sim_core::reduce::Reducer;
+use sim_core::resample::Resampler;
+use sim_core::{Invalid, Method};
+use study::file::DEEP_EXTSMOTE;
 
 const DEEPEST: usize = 8;
 
 /// Reads an argument that names a method of the family `F`.
 pub fn parse<F: Family + ?Sized>(text: &str) -> Result<Method<F>, String> {
-    let is_external = |kind: &Value| F::hosted().iter().any(|entry| kind == entry.name);
+    let method = whole(text, F::NAME)?;
+    let kind = method.get("kind").unwrap_or(&method);
+    if F::hosted().iter().any(|entry| kind == entry.name) {
+        return Err("a method in Python or R runs from a study file only".to_owned());
+    }
+    Method::from_value(&method).map_err(|invalid| invalid.message)
+}
+
+/// A resampler, and the reducer that its name implies.
+#[derive(Clone)]
+pub struct Resampling {
+    pub name: &'static str,
+    pub resampler: Method<dyn Resampler>,
+    pub reducer: Option<Method<dyn Reducer>>,
+}
+
+/// Reads a resampler, or `deep-extsmote` with the parameters of both its parts.
+pub fn parse_resampling(text: &str) -> Result<Resampling, String> {
+    let written = whole(text, <dyn Resampler>::NAME)?;
+    let mut parameters = written.as_object().cloned().unwrap_or_default();
+    let kind = parameters.remove("kind").unwrap_or(written);
+    if kind.as_str().is_some_and(|kind| same_name(kind, DEEP_EXTSMOTE.name)) {
+        return deep_extsmote(parameters).map_err(|invalid| invalid.message);
+    }
+    let resampler = parse::<dyn Resampler>(text)?;
+    Ok(Resampling { name: resampler.name(), resampler, reducer: None })
+}
+
+fn deep_extsmote(parameters: Map<String, Value>) -> Result<Resampling, Invalid> {
+    let name = DEEP_EXTSMOTE.name;
+    let resampler = Entry::<dyn Resampler>::find(DEEP_EXTSMOTE.resampler)?;
+    let reducer = Entry::<dyn Reducer>::find(DEEP_EXTSMOTE.reducer)?;
+    let mut both = resampler.description.clone();
+    both.parameters.extend_from_slice(&reducer.description.parameters);
+    parameters.keys().try_for_each(|key| both.parameter(name, key).map(drop))?;
+    let (own, rest) = parameters
+        .into_iter()
+        .partition(|(key, _)| resampler.description.parameter(name, key).is_ok());
+    Ok(Resampling { name, resampler: resampler.build(&own)?, reducer: Some(reducer.build(&rest)?) })
+}
+
+fn whole(text: &str, family: &str) -> Result<Value, String> {
     match value(text, 0) {
-        Some((method, "")) if is_external(method.get("kind").unwrap_or(&method)) => {
-            Err("a method in Python or R runs from a study file only".to_owned())
+        Some((method, "")) => Ok(method),
+        _ => {
+            Err(format!("write a {family} as `name` or `name(key=value, ...)`, with each key once"))
         }
-        Some((method, "")) => Method::from_value(&method).map_err(|invalid| invalid.message),
-        _ => Err(format!(
-            "write a {} as `name` or `name(key=value, ...)`, with each key once",
-            F::NAME
-        )),
     }
 }
 

@@ -8,12 +8,13 @@ use clap::Args;
 use coordinator::store::Draft;
 use sim_core::data::class_counts;
 use sim_core::prepare::Preparation;
-use sim_core::resample::{Resampled, Resampler};
-use sim_core::{Context, Dataset, Failure, Method};
+use sim_core::reduce::Reducer;
+use sim_core::resample::Resampled;
+use sim_core::{Context, Dataset, Failure, Method, Sample};
 use study::table::{Original, Output, OutputFormat};
 
 use crate::error::{Error, Result};
-use crate::method_argument;
+use crate::method_argument::{self, Resampling};
 use crate::output::note;
 use crate::table_arguments::TableArguments;
 
@@ -23,8 +24,11 @@ const STDOUT: &str = "-";
 #[derive(Args)]
 pub struct Arguments {
     /// The resampler, such as `smote` or `'dirichlet-extsmote(k=3, ratio=0.5)'`
-    #[arg(long, value_parser = method_argument::parse::<dyn Resampler>)]
-    method: Method<dyn Resampler>,
+    #[arg(long, value_parser = method_argument::parse_resampling)]
+    method: Resampling,
+    /// Resample in the latent space of `pca` or `autoencoder`, and decode the new rows
+    #[arg(long, value_parser = method_argument::parse::<dyn Reducer>)]
+    reducer: Option<Method<dyn Reducer>>,
     /// The file to write: .csv, .tsv, .xlsx or .parquet; `-` for CSV on stdout
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
@@ -38,11 +42,17 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result {
         let format = self.format()?;
+        if self.method.reducer.is_some() && self.reducer.is_some() {
+            let name = self.method.name;
+            return Err(Error::input(format!(
+                "`{name}` brings its own reducer; leave out --reducer"
+            )));
+        }
         let original = self.table.load(Original::load)?;
         self.table.describe(&original.table.description);
         let data = &original.table.data;
         let context = Context::new(self.table.seed().child("resampler"));
-        let resampled = Failure::catch(self.method.name(), || self.resample(data, &context))
+        let resampled = Failure::catch(self.method.name, || self.resample(data, &context))
             .map_err(Error::input)?;
         context.into_notes().iter().for_each(|text| note(format!("note: {text}")));
         let output = (original.resampled(&resampled, self.mark.as_deref())).map_err(|cause| {
@@ -53,7 +63,7 @@ impl Arguments {
         let kept = resampled.kept.iter().map(|&row| data.y[row]);
         let after = class_counts(&Vec::from_iter(kept.chain(resampled.labels.iter().copied())));
         let before = class_counts(&data.y);
-        let (name, output) = (self.method.name(), self.output.display());
+        let (name, output) = (self.method.name, self.output.display());
         note(format!(
             "{name}: positive rows {} -> {}, negative rows {} -> {}, written to {output}",
             before[1], after[1], before[0], after[0]
@@ -68,7 +78,17 @@ impl Arguments {
         context: &Context,
     ) -> std::result::Result<Resampled, Failure> {
         let preparation = Preparation::fit(data, self.table.scale())?;
-        let resampled = self.method.resample(&preparation.apply(data), context)?;
+        let mut rows = preparation.apply(data);
+        let reducer = self.reducer.as_ref().or(self.method.reducer.as_ref());
+        let reducing = Context::new(self.table.seed().child("reducer"));
+        let projection = reducer.map_or(Ok(None), |reducer| reducer.fit(&rows, &reducing))?;
+        if let Some(projection) = &projection {
+            rows = Sample::numeric(projection.encode(rows.x.view()), rows.y);
+        }
+        let mut resampled = self.method.resampler.resample(&rows, context)?;
+        if let Some(projection) = projection {
+            resampled.synthetic = projection.decode(resampled.synthetic.view());
+        }
         Ok(Resampled { synthetic: preparation.restore(resampled.synthetic.view()), ..resampled })
     }
 

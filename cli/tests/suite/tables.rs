@@ -89,6 +89,22 @@ fn resample_keeps_the_file_and_adds_rows_in_its_units() {
 }
 
 #[test]
+fn resample_decodes_rows_from_a_latent_space() {
+    let folder = Folder::with(&patients());
+    for method in ["deep-extsmote(k=3,hidden=[32],epochs=300,patience=0)", "smote --reducer pca"] {
+        let output = folder.output("resample", &format!("--method {method} -o -"));
+        let added = output.strip_prefix(&patients()).expect("the file comes first, unchanged");
+        assert_eq!(added.lines().count(), 20);
+        for row in added.lines().map(|line| Vec::from_iter(line.split(','))) {
+            assert!((800.0..1250.0).contains(&row[1].parse::<f64>().unwrap()), "{row:?}");
+            assert!(["north", "south", "west"].contains(&row[4]) && row[5] == "ill");
+        }
+    }
+    folder.assert_refuses("resample", "--method deep-extsmote(latnet=2) -o -", "`latent`?");
+    folder.assert_refuses("resample", "--method deep-extsmote --reducer pca -o -", "own reducer");
+}
+
+#[test]
 fn resample_follows_its_seed_and_marks_new_rows() {
     let folder = Folder::with(&patients());
     let output =
