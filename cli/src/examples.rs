@@ -65,6 +65,12 @@ pub const EXAMPLES: &[Example] = &[
             CREDITS,
         ],
     },
+    Example { about: "Deep-ExtSMOTE on 5,000 simulated features", files: &[embed!("deep.toml")] },
+    Example { about: "Deep-ExtSMOTE on Isolet, which you fetch", files: &[embed!("isolet.toml")] },
+    Example {
+        about: "Deep-ExtSMOTE on genetic markers, which you fetch",
+        files: &[embed!("genotypes.toml")],
+    },
     Example {
         about: "A resampler written in Python, beside the built-in ones",
         files: &[embed!("own-method-python.toml"), embed!("my_method.py")],

@@ -28,6 +28,8 @@ pub(super) const KIND: &str = "file";
 struct Location {
     /// The file, relative to the study file. A glob such as "data/*.csv" gives one scenario a file.
     path: String,
+    /// Where the file comes from. The error for a missing file repeats it.
+    origin: Option<String>,
 }
 
 /// What `kind = "file"` does, and its parameters.
@@ -73,9 +75,9 @@ impl<'a> Files<'a> {
         let lists_paths = factors.iter().any(|it| it.key == "path" && it.levels.len() > 1);
         let mut scenarios = Vec::new();
         for settings in cross(&factors, written.span)? {
-            let Location { path } = part(&settings)?;
+            let Location { path, origin } = part(&settings)?;
             let (options, sizes): (Options, SubsampleSizes) = (part(&settings)?, part(&settings)?);
-            let paths = matches(self.folder, &path)
+            let paths = matches(self.folder, &path, origin.as_deref())
                 .map_err(|message| Fault::new(settings.place("path"), message))?;
             for path in &paths {
                 let name = match written.name {

@@ -29,8 +29,13 @@ pub(super) fn travelling_name(folder: &Path, path: &Path) -> String {
     below.or(path.file_name()).unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The files that a path or a glob names, in alphabetical order.
-pub(super) fn matches(folder: &Path, written: &str) -> Result<Vec<PathBuf>, String> {
+/// The files that a path or a glob names, in alphabetical order. `origin` is where a missing file
+/// can be had.
+pub(super) fn matches(
+    folder: &Path,
+    written: &str,
+    origin: Option<&str>,
+) -> Result<Vec<PathBuf>, String> {
     let (folder, written) = anchor(folder, written);
     let path = folder.join(written);
     if path.is_dir() {
@@ -45,10 +50,11 @@ pub(super) fn matches(folder: &Path, written: &str) -> Result<Vec<PathBuf>, Stri
         .map_err(|error| format!("`{written}` is neither a file nor a glob: {}", error.msg))?;
     let mut paths = found.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
     paths.retain(|path| !path.is_dir());
-    match paths.is_empty() {
-        true => Err(format!("there is no file {}; {}", path.display(), advice(&path))),
-        false => Ok(paths),
+    if paths.is_empty() {
+        let origin = origin.map(|origin| format!("\nIt comes from {origin}")).unwrap_or_default();
+        return Err(format!("there is no file {}; {}{origin}", path.display(), advice(&path)));
     }
+    Ok(paths)
 }
 
 fn advice(missing: &Path) -> String {

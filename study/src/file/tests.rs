@@ -253,6 +253,7 @@ fn a_fault_in_a_file_points_at_the_setting_behind_it() {
     for (data, line, cause) in [
         ("path = 'aa.csv'\ntarget = 3", 5, "did you mean `a.csv`?"),
         ("path = '*.arff'\ntarget = 3", 5, "there is no file"),
+        ("path = 'gone.csv'\ntarget = 3\norigin = 'the archive'", 5, "It comes from the archive"),
         ("path = '.'\ntarget = 3", 5, "is a folder"),
         ("path = 'a.csv'", 3, "needs `target`"),
         ("path = 'a.csv'\ntarget = 'clas'", 6, "`class`"),
