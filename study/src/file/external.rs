@@ -141,7 +141,7 @@ impl<'a> Externals<'a> {
     ) -> Result<String, Fault> {
         let refuse = |message: String| Fault::new(span, message);
         let mut name = String::new();
-        for path in paths::matches(self.folder, written).map_err(refuse)? {
+        for path in paths::matches(self.folder, written, None).map_err(refuse)? {
             let unreadable = |cause| refuse(format!("cannot read {}: {cause}", path.display()));
             let held: u64 = files.values().map(|content| content.len() as u64).sum();
             if held + path.metadata().map_err(unreadable)?.len() > MAX_BYTES {
