@@ -8,8 +8,9 @@ import tempfile
 from pathlib import Path
 
 import common
+import pyarrow.parquet as pq
 
-FEW, MANY = 100, 600
+REPLICATES = 400
 SOURCES = {
     "python": ("m.py", "def same(x, y, seed): return x, y\ndef rank(x, y, seed): return x[0]"),
     "r": ("m.R", "same <- function(x, y, seed) list(x, y)\nrank <- function(x, y, seed) x[1, ]"),
@@ -17,21 +18,16 @@ SOURCES = {
 
 
 def milliseconds_a_row(resampler: str, ranking: str) -> float:
-    """The best of three, as a slope over the replicates, which leaves out the start."""
-
-    def seconds(replicates: int) -> float:
-        study = f"""
-            replicates = {replicates}
-            data = {{ kind = "hypercube", n = 1334, features = 30, informative = 5, ir = 3 }}
-            [[methods]]
-            resampler = {resampler}
-            selector = {{ kind = "top", ranking = {ranking} }}
-        """
-        with common.run_study(study) as (wall, _):
-            return wall
-
-    few, many = (min(seconds(count) for _ in range(3)) for count in (FEW, MANY))
-    return 1000 * (many - few) / (MANY - FEW)
+    """The mean of the rows' own times, which leave out the interpreter's start."""
+    study = f"""
+        replicates = {REPLICATES}
+        data = {{ kind = "hypercube", n = 1334, features = 30, informative = 5, ir = 3 }}
+        [[methods]]
+        resampler = {resampler}
+        selector = {{ kind = "top", ranking = {ranking} }}
+    """
+    with common.run_study(study) as (_, results):
+        return 1000 * float(pq.read_table(results)["seconds"].to_numpy().mean())
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ import common
 
 USUAL = (
     "quickstart:20 pclfs:1 pclfs-published:1 ranking:10 spectf:10 outliers:100 real-data:10 "
-    "own-method-python:100 own-method-r:100"
+    "own-method-python:200 own-method-r:200"
 )
 
 

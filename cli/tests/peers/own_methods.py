@@ -83,6 +83,9 @@ class Case(unittest.TestCase):
         self.write(f"{version}/site-packages/mine.py", code)
         return {"PYTHONPATH": str(self.folder / version / "site-packages")}
 
+    def statuses(self, out):
+        return set(pd.read_parquet(self.folder / out / "results.parquet").status)
+
     def digest(self, out):
         return self.skewlab("verify", out, "--sample", "0").split()[0]
 
@@ -322,7 +325,8 @@ class Failures(Case):
     def test_a_signal_from_outside_fails_no_row(self):
         run, host, _ = self.start_sleeper()
         os.kill(host, signal.SIGTERM)
-        self.assertNotIn("failed", self.finish(run))
+        self.finish(run)
+        self.assertEqual(self.statuses("out"), {"ok"})
 
 
 SLEEPER = """
@@ -412,7 +416,8 @@ class Workers(Case):
         self.assertIn("No module named 'mine'", self.skewlab(*work, status=1))
         self.assertIn("this machine has mine 2", self.skewlab(*work, status=1, **other))
         self.skewlab(*work, **right)
-        self.assertNotIn("failed", self.finish(server))
+        self.finish(server)
+        self.assertEqual(self.statuses("served"), {"ok"})
 
 
 UNSEEDED = """
