@@ -141,10 +141,9 @@ def count_files(out: Path) -> int:
 def large(folder: Path) -> Figures:
     """10,000,000 rows. The directory is kept in $SKEWLAB_LARGE, if that is set."""
     out = Path(os.environ.get("SKEWLAB_LARGE", folder / "out"))
-    text = TRIVIAL.format(
-        replicates=1000, n="{ from = 8, to = 107 }", sizes="{ from = 1, to = 100 }"
-    )
-    study = write_study(folder, text.replace("features = 2", "features = 100"))
+    up_to_ten = "{ from = 1, to = 10 }"
+    text = TRIVIAL.format(replicates=100_000, n="{ from = 8, to = 17 }", sizes=up_to_ten)
+    study = write_study(folder, text.replace("features = 2", "features = 10"))
     figures: Figures = []
     for name, arguments in [
         ("first run", ("run", study, "--out", out)),
@@ -159,7 +158,7 @@ def large(folder: Path) -> Figures:
 def shards(folder: Path) -> Figures:
     """100 shards write to one directory, and a third of them are killed and started again."""
     count, out, luck = 100, folder / "out", random.Random(1)
-    study = write_study(folder, USUAL.format(replicates=600).replace(', "forest"', ""))
+    study = write_study(folder, USUAL.format(replicates=200).replace(', "forest"', ""))
 
     def start(index: int) -> subprocess.Popen[bytes]:
         command: list[str | Path] = [BINARY, "run", study, "--out", out, "--threads", "1"]
