@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import sklearn
-from grid import STOCK, NativeBoost, OneDalForest
+from grid import STOCK, NativeBoost
 from sklearn.datasets import make_classification
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
@@ -28,6 +28,7 @@ from sklearn.feature_selection import RFECV, f_classif, r_regression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
+from sklearnex.ensemble import RandomForestClassifier as OneDalForest
 
 # Rows, features, the minority's share, label noise, and whether values are rounded to a few levels.
 SHAPES = {

@@ -2,6 +2,7 @@
 
 mod conformance;
 mod evaluation;
+mod golden;
 mod leaks;
 mod linear;
 mod metrics;
