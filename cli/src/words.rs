@@ -1,9 +1,6 @@
 //! Counts and times, as messages give them.
 
-/// "1 row", "2 rows".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
+pub use study::counted;
 
 /// A time, to two significant digits of a unit that suits it.
 pub fn duration(seconds: f64) -> String {

@@ -7,6 +7,7 @@ pub mod file;
 pub mod plan;
 pub mod row;
 pub mod snapshot;
+pub mod table;
 
 mod checked;
 mod external;
@@ -22,8 +23,7 @@ pub use id::Id;
 pub use precision::{Demand, Precision};
 pub use row::Row;
 pub use snapshot::Snapshot;
+pub use table::counted;
 
 /// The release of this program.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-pub mod table;

@@ -29,6 +29,10 @@ impl Draft {
         let create =
             |path: &Path| File::options().write(true).create_new(true).mode(mode).open(path);
         let made = Builder::new().prefix(DRAFT_PREFIX).make_in(folder_of(destination), create);
+        let made = made.map_err(|cause| match cause.kind() {
+            ErrorKind::NotFound => io::Error::new(cause.kind(), "its folder does not exist"),
+            _ => cause,
+        });
         let (file, path) = made.at("write", destination)?.into_parts();
         Ok(Self { out: BufWriter::with_capacity(1 << 16, file), path })
     }

@@ -91,6 +91,6 @@ pub(super) fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
 }
 
 /// `1 row`, `2 rows`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
