@@ -35,13 +35,8 @@ pub struct Target {
 impl Target {
     /// Checks the study, and makes it the directory's.
     pub fn open(&self) -> Result<(Store, Study)> {
-        let (store, study) = match self.named_store()? {
-            Some(store) => (store.clone(), store.study()?),
-            None => {
-                let study = self.read()?;
-                (self.adopt(&study)?, study)
-            }
-        };
+        let study = self.read()?;
+        let store = self.adopt(&study)?;
         if let Some(resamplings) = analysis::report::Resamplings::draw(&study) {
             store.save_resamplings(&resamplings.to_json())?;
         }

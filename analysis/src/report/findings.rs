@@ -138,12 +138,15 @@ fn best(part: &Part, group: &Results, contexts: &[Column]) -> Option<String> {
     close.sort_by(|left, right| right.estimate.value.total_cmp(&left.estimate.value));
     text += &match listed(close.iter().map(|it| part.phrase(it.cell)).collect(), MAX_LISTED) {
         _ if close.is_empty() => " Its lead over each of the others is more than noise.".to_owned(),
+        names if close.iter().all(|it| it.estimate.value.abs() <= 1e-12) => {
+            format!(" It ties with {names}.")
+        }
         names => format!(" Its lead over {names} could be noise."),
     };
     if let Some(&second) = part.scores.get(1) {
         let other = winner(part, &group, baseline, second).map_or(baseline, |gain| gain.cell);
         text += &match same(other, best) {
-            true => format!(" It leads by {} too.", second.in_sentence()),
+            true => format!(" None is higher by {} either.", second.in_sentence()),
             false => format!(" By {}, {} leads instead.", second.in_sentence(), part.phrase(other)),
         };
     }

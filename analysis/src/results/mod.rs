@@ -86,9 +86,13 @@ impl Results {
         &self.snapshot().scenarios[cell.scenario]
     }
 
-    /// What a real data set's scenarios have in common; `None` for simulated data.
+    /// What a real data set's scenarios have in common; `None` for simulated data. Scenarios with
+    /// one name are readings of one file, whatever columns or classes each keeps.
     pub(crate) fn data_set(&self, cell: Cell) -> Option<study::Id> {
-        data_set(self.scenario(cell))
+        let scenario = self.scenario(cell);
+        data_set(scenario)?;
+        let namesakes = self.snapshot().scenarios.iter().filter(|it| it.name == scenario.name);
+        namesakes.filter_map(data_set).next()
     }
 
     pub(crate) fn rows(&self, cell: Cell) -> &Rows {

@@ -4,7 +4,7 @@ mod input;
 mod output;
 
 pub use input::{Input, Metrics, columns, read_store};
-pub use output::{Output, share, write};
+pub use output::{Output, share, spare_results, write};
 
 impl From<analysis::Refusal> for crate::error::Error {
     fn from(refusal: analysis::Refusal) -> Self {

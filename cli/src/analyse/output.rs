@@ -91,16 +91,23 @@ impl Output {
     }
 }
 
+/// Refuses an output that would take the place of a study's results.
+pub fn spare_results(path: &Path) -> Result {
+    if coordinator::Store::reserves(path) { Err(holds_results(path)) } else { Ok(()) }
+}
+
+fn holds_results(path: &Path) -> Error {
+    Error::input(format!("{} is where results are kept; write to another file", path.display()))
+}
+
 /// Writes a file, unless that would put it in place of results.
 pub fn write(path: &Path, bytes: &[u8], input: &Input) -> Result {
     let is_input =
         path.canonicalize().is_ok_and(|it| input.path.canonicalize().is_ok_and(|own| own == it));
-    if is_input || coordinator::Store::reserves(path) {
-        let path = path.display();
-        return Err(Error::input(format!(
-            "{path} is where results are kept; write to another file"
-        )));
+    if is_input {
+        return Err(holds_results(path));
     }
+    spare_results(path)?;
     std::fs::write(path, bytes).map_err(|cause| {
         let message = format!("cannot write {}: {cause}", path.display());
         match cause.kind() {

@@ -35,6 +35,12 @@ impl Arguments {
             source.with_extension("html")
         };
         let page = self.output.unwrap_or(usual);
+        if !page.extension().is_some_and(|it| it.eq_ignore_ascii_case("html")) {
+            return Err(crate::error::Error::input(format!(
+                "{} must end in .html",
+                page.display()
+            )));
+        }
         let folder = format!("{}-figures", page.file_stem().unwrap_or_default().to_string_lossy());
         let directory = directory_of(source);
         let named = directory.as_deref().unwrap_or(source);

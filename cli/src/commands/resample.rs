@@ -103,6 +103,7 @@ impl Arguments {
                 "{output} is the table that is read; give `-o` another file"
             )));
         }
+        crate::analyse::spare_results(&self.output)?;
         OutputFormat::of(&self.output).ok_or_else(|| {
             Error::input(format!("{output} must end in .csv, .tsv, .xlsx or .parquet"))
         })

@@ -84,6 +84,25 @@ fn replay_finds_a_row_and_writes_the_data_behind_it() {
     );
     let lines = |name| lab.read(&format!("data/{name}.csv")).lines().count();
     assert_eq!(["train", "train-resampled", "test", "scores"].map(lines), [61, 61, 21, 21]);
+    lab.skewlab(replay).exits(2).says("new or empty folder");
+}
+
+#[test]
+fn one_file_read_in_several_ways_is_one_data_set_and_its_results_are_not_overwritten() {
+    let lab = Lab::with(
+        r#"seed = 1
+        replicates = 3
+        data = [{ kind = "file", path = "data/spectf.csv", target = "class", drop = [["F1R"], ["F2R"], ["F3R"]] }]
+        methods = [{ resampler = ["none", "smote"], model = "logit" }]"#,
+    );
+    lab.skewlab("init spectf").exits(0);
+    lab.run("--out out");
+    lab.skewlab("compare out -o compared.csv").exits(0);
+    let compared = lab.read("compared.csv");
+    assert!(compared.contains("corrected") && !compared.contains("data sets"), "{compared}");
+    let resample = "resample data/spectf.csv --target class --method smote -o out/results.parquet";
+    lab.skewlab(resample).exits(2).says("where results are kept");
+    lab.skewlab("report out -o spectf.toml").exits(2).says("must end in .html");
 }
 
 #[test]

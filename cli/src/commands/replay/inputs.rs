@@ -11,6 +11,10 @@ use crate::error::{Error, Result};
 
 /// Writes the files of each split to `folder`, or to a folder of its own there if there are several.
 pub fn write(splits: &[Inputs], outcomes: &[SplitOutcome], folder: &Path) -> Result {
+    if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        let folder = folder.display();
+        return Err(Error::input(format!("{folder} has files in it; give a new or empty folder")));
+    }
     for (index, inputs) in splits.iter().enumerate() {
         let own = folder.join(format!("split-{index}"));
         let folder = if splits.len() == 1 { folder } else { &own };
