@@ -9,9 +9,14 @@ use crate::error::Result;
 use crate::output::note;
 
 const MOST_LINES: usize = 40;
+/// The table reads every row into memory, which a run of any size should not need.
+const MOST_ROWS: usize = 2_000_000;
 
 /// Means by `data` and pipeline, with their errors in brackets.
 pub fn outline(store: &Store) -> Result<String> {
+    if store.snapshot().grid().rows() > MOST_ROWS && store.snapshot().precision.is_none() {
+        return Ok("`skewlab summary` gives the means.\n".to_owned());
+    }
     let wanted = Wanted { metrics: USUAL.into(), folds: false, selections: false };
     let results = read_store(store, &wanted)?;
     let mut table = overview(&results, &results.coarse(), &usual_metrics(&results));

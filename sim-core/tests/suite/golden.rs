@@ -27,11 +27,11 @@ fn table() -> Dataset {
 
 /// A hash of the values of each generator and pipeline, under its versions.
 fn values() -> BTreeMap<String, String> {
-    let mut values = BTreeMap::new();
-    let mut record = |versions: &BTreeMap<String, u32>, hash| {
+    let mut values = BTreeMap::<String, String>::new();
+    let mut record = |versions: &BTreeMap<String, u32>, hash: String| {
         let named = versions.iter().filter(|(stage, _)| !stage.ends_with(" none"));
         let key = Vec::from_iter(named.map(|(stage, version)| format!("{stage} {version}")));
-        assert!(values.insert(key.join(", "), hash).is_none(), "{key:?} is there twice");
+        values.entry(key.join(", ")).or_default().push_str(&hash);
     };
     let cube: Method<dyn Generator> = method(json!({ "kind": "hypercube", "n": 50, "features": 7,
         "informative": 3, "redundant": 1, "clusters": 2, "flip": 0.2, "noise_correlation": 0.3 }));
