@@ -158,7 +158,7 @@ def large(folder: Path) -> Figures:
 def shards(folder: Path) -> Figures:
     """100 shards write to one directory, and a third of them are killed and started again."""
     count, out, luck = 100, folder / "out", random.Random(1)
-    study = write_study(folder, USUAL.format(replicates=200).replace(', "forest"', ""))
+    study = write_study(folder, USUAL.format(replicates=1500).replace(', "forest"', ""))
 
     def start(index: int) -> subprocess.Popen[bytes]:
         command: list[str | Path] = [BINARY, "run", study, "--out", out, "--threads", "1"]
@@ -168,7 +168,7 @@ def shards(folder: Path) -> Figures:
     running = [start(index) for index in range(count)]
     victims, killed, most_files = luck.sample(range(count), count // 3), 0, 0
     while any(process.poll() is None for process in running):
-        time.sleep(0.2)
+        time.sleep(0.05)
         most_files = max(most_files, count_files(out))
         if victims and running[index := victims.pop()].poll() is None:
             running[index].kill()

@@ -74,7 +74,17 @@ def cost(text: str) -> str:
         file, out = Path(folder, "study.toml"), Path(folder, "out")
         file.write_text(text)
         # GNU time, since a child's peak starts from the memory of this process.
-        command = ["/usr/bin/time", "-f%M", BINARY, "run", file, "--out", out, "--threads", "1"]
+        command: list[str | Path] = [
+            "/usr/bin/time",
+            "-f%M",
+            BINARY,
+            "run",
+            file,
+            "--out",
+            out,
+            "--threads",
+            "1",
+        ]
         done = subprocess.run(command, capture_output=True, text=True, check=True)
         seconds = pd.read_parquet(out / "results.parquet").seconds.sum()
     return f"{seconds:.2g} s, {int(done.stderr.split()[-1]) // 1024} MB"
