@@ -11,10 +11,9 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
-from common import clock, print_table, run_study, skewlab
+from common import print_table, quickest, run_study, skewlab
 
 # isort: split
 import numpy as np
@@ -107,23 +106,18 @@ def write_results(path: Path, replicates: int) -> None:
             out.write_table(made_up(cells.slice(start, step), replicates, rng))
 
 
-def best(work: Callable[[], object], repeats: int) -> float:
-    """The least wall seconds of some runs."""
-    return min(clock(work)[0] for _ in range(repeats))
-
-
 def measure(results: Path, replicates: int) -> list[object]:
     """One row of the table. The two summaries must agree."""
     ours, theirs, page = (results.with_name(name) for name in ("a.csv", "b.csv", "report.html"))
     repeats = 3 if replicates <= 100 else 1
-    summary = best(lambda: skewlab("summary", results, "-o", ours), repeats)
+    summary = quickest(lambda: skewlab("summary", results, "-o", ours), repeats)
     peer = [sys.executable, "-c", PANDAS, str(results), str(theirs)]
-    pandas = best(lambda: subprocess.run(peer, check=True), repeats)
+    pandas = quickest(lambda: subprocess.run(peer, check=True), repeats)
     for column in ("mean", "mcse", "lower", "q25"):
         actual, desired = (np.sort(pd.read_csv(it)[column]) for it in (ours, theirs))
         np.testing.assert_allclose(actual, desired)
-    compare = best(lambda: skewlab("compare", results), repeats)
-    report = best(lambda: skewlab("report", results, "-o", page), 1)
+    compare = quickest(lambda: skewlab("compare", results), repeats)
+    report = quickest(lambda: skewlab("report", results, "-o", page), 1)
     megabytes = page.stat().st_size / 1e6
     return [f"{5400 * replicates:,}", summary, pandas, pandas / summary, compare, report, megabytes]
 

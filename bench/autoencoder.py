@@ -38,8 +38,8 @@ patience = 0
 """
 
 
-def ours(epochs: int, threads: int = 1, simd: str = "") -> float:
-    with run_study(STUDY.format(epochs=epochs), threads, {"SKEWLAB_SIMD": simd}) as (seconds, _):
+def ours(epochs: int, threads: int = 1) -> float:
+    with run_study(STUDY.format(epochs=epochs), threads) as (seconds, _):
         return seconds
 
 
@@ -75,14 +75,13 @@ def scikit_learn(x: NDArray[np.float32], epochs: int) -> float:
 
 
 def main() -> None:
-    epochs = int(sys.argv[1]) if len(sys.argv) > 1 else 50
+    epochs = int(sys.argv[1]) if len(sys.argv) > 1 else 20
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     x, _ = make_classification(750, 5000, n_informative=2000, weights=[0.75], random_state=0)
     x = np.ascontiguousarray(scale(x), dtype=np.float32)
     times = {
         "skewlab": ours(epochs),
-        "skewlab, AVX2": ours(epochs, simd="avx2"),
         "skewlab, 2 threads": ours(epochs, threads=2),
         "PyTorch": pytorch(x, epochs, fused=False),
         "PyTorch, fused Adam": pytorch(x, epochs, fused=True),

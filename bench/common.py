@@ -7,12 +7,17 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+for variable in (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "POLARS_MAX_THREADS",
+):
     os.environ[variable] = "1"
 
 T = TypeVar("T")
@@ -28,36 +33,54 @@ def clock(work: Callable[[], T]) -> tuple[float, T]:
     return time.perf_counter() - start, result
 
 
-def skewlab(*arguments: str | Path, environment: Mapping[str, str] | None = None) -> str:
+def quickest(work: Callable[[], object], repeats: int) -> float:
+    """The least wall seconds of some calls."""
+    return min(clock(work)[0] for _ in range(repeats))
+
+
+def use_one_core() -> None:
+    """Holds this process and its children to one core, for commands without `--threads`."""
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+
+def start_up() -> float:
+    """The seconds that the binary takes to do nothing."""
+    return quickest(lambda: skewlab("--version"), 10)
+
+
+def skewlab(*arguments: str | Path) -> str:
     """Runs the binary and gives its stdout."""
-    done = subprocess.run(
-        [BINARY, *arguments],
-        capture_output=True,
-        text=True,
-        env={**os.environ, **(environment or {})},
-        check=False,
-    )
+    done = subprocess.run([BINARY, *arguments], capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise RuntimeError(f"skewlab exited with {done.returncode}:\n{done.stderr}")
     return done.stdout
 
 
 @contextmanager
-def run_study(
-    text: str, threads: int = 1, environment: Mapping[str, str] | None = None
-) -> Iterator[tuple[float, Path]]:
+def run_study(text: str, threads: int = 1) -> Iterator[tuple[float, Path]]:
     """Runs a study from start to finish; gives its wall seconds and its results.parquet."""
     with tempfile.TemporaryDirectory() as folder:
         study, out = Path(folder) / "study.toml", Path(folder) / "out"
         study.write_text(text)
         arguments: tuple[str | Path, ...] = ("run", study, "--out", out, "--threads", str(threads))
-        seconds, _ = clock(lambda: skewlab(*arguments, environment=environment))
+        seconds, _ = clock(lambda: skewlab(*arguments))
         yield seconds, out / "results.parquet"
+
+
+def rounded(value: float, digits: int) -> str:
+    """To significant digits, without an exponent."""
+    return f"{float(f'{value:.{digits}g}'):,.12g}"
+
+
+def ratio(value: float) -> str:
+    """A speed-up, in bold if it is under the goal of 2."""
+    text = f"{value:.1f}x" if value < 10 else f"{value:.0f}x"
+    return f"**{text}**" if value < 2 else text
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """Prints a Markdown table, with floats to three significant digits."""
     print(f"| {' | '.join(header)} |\n|{'---|' * len(header)}")
     for row in rows:
-        cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row)
+        cells = (rounded(cell, 3) if isinstance(cell, float) else str(cell) for cell in row)
         print(f"| {' | '.join(cells)} |", flush=True)

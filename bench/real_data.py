@@ -1,14 +1,16 @@
 """Times the real-data study beside scikit-learn with imbalanced-learn, on one core.
 
-    python bench/real_data.py FILE... [--replicates R]
+    python bench/real_data.py [FILE...] [--replicates R]
 
 Each CSV file has numeric columns and a last one, `class`, that is 1 for the minority. Both sides
 run R times 5-fold cross-validation of `logit` and `knn` after each resampler that both have.
+Without files, it takes the 25 sets of docs/data-sets.md from the folder $SKEWLAB_SETS.
 Python resamples once for both models, and computes only F1 where skewlab computes nine metrics.
 """
 
 import argparse
 import json
+import os
 from collections import defaultdict
 from pathlib import Path
 
@@ -40,11 +42,7 @@ def study(files: list[Path], replicates: int) -> str:
 
 
 def resample(name: str, x: Array, y: Array) -> tuple[Array, Array]:
-    try:
-        return (x, y) if name == "none" else IMBALANCED_LEARN[name](x, y)
-    except (RuntimeError, ValueError):
-        # It found no rows to start from, where skewlab falls back on SMOTE too.
-        return IMBALANCED_LEARN["smote"](x, y)
+    return (x, y) if name == "none" else IMBALANCED_LEARN[name](x, y)
 
 
 def peer_scores(files: list[Path], replicates: int) -> dict[tuple[str, str], list[float]]:
@@ -67,12 +65,16 @@ def peer_scores(files: list[Path], replicates: int) -> dict[tuple[str, str], lis
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--replicates", type=int, default=2)
+    parser.add_argument("files", nargs="*", type=Path)
+    parser.add_argument("--replicates", type=int, default=5)
     arguments = parser.parse_args()
-    with run_study(study(arguments.files, arguments.replicates)) as (seconds, results):
+    sets = Path(os.environ.get("SKEWLAB_SETS", "sets"))
+    files = arguments.files or sorted(sets.glob("*.csv"))
+    if not files:
+        return print(f"Not measured: {sets} holds no CSV file. Set SKEWLAB_SETS.")
+    with run_study(study(files, arguments.replicates)) as (seconds, results):
         ours = pd.read_parquet(results).groupby(["resampler", "model"])["f1"].mean()
-    peer_seconds, scores = clock(lambda: peer_scores(arguments.files, arguments.replicates))
+    peer_seconds, scores = clock(lambda: peer_scores(files, arguments.replicates))
     print_table(
         ["Resampler", "Model", "Mean F1", "Python's"],
         [[*cell, float(ours[cell]), float(np.mean(peer))] for cell, peer in scores.items()],

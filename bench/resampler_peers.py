@@ -8,7 +8,9 @@ from imblearn.over_sampling import ADASYN, SMOTE, SVMSMOTE, BorderlineSMOTE, Ran
 from imblearn.under_sampling import RandomUnderSampler
 from numpy.typing import NDArray
 from sklearn.mixture import BayesianGaussianMixture
+from sklearn.model_selection import train_test_split
 from sklearn.neighbors import LocalOutlierFactor, NearestNeighbors
+from sklearn.preprocessing import StandardScaler
 
 Array = NDArray[Any]
 Resampler = Callable[[Array, Array], tuple[Array, Array]]
@@ -16,6 +18,13 @@ Resampler = Callable[[Array, Array], tuple[Array, Array]]
 Weigh = Callable[[Array, Array, Array, Array], Array]
 
 rng = np.random.default_rng(0)
+
+
+def split_and_scale(x: Array, y: Array, seed: int = 0) -> list[Array]:
+    """Training and test values as z-scores, then their labels."""
+    train, test, *labels = train_test_split(x, y, stratify=y, random_state=seed)
+    scaler = StandardScaler(copy=False).fit(train)
+    return [scaler.transform(train), scaler.transform(test), *labels]
 
 
 def smote_lof(x: Array, y: Array) -> tuple[Array, Array]:
@@ -54,13 +63,26 @@ def mixture(minority: Array, median: Array, near: Array, inverses: Array) -> Arr
     return np.where(weights.any(1, keepdims=True), weights, inverses)
 
 
+def or_smote(sampler: Any) -> Resampler:
+    """Where it finds no rows to start from, skewlab falls back on SMOTE too."""
+
+    def resample(x: Array, y: Array) -> tuple[Array, Array]:
+        try:
+            rows, labels = sampler.fit_resample(x, y)
+        except (RuntimeError, ValueError):
+            rows, labels = SMOTE(random_state=0).fit_resample(x, y)
+        return rows, labels
+
+    return resample
+
+
 IMBALANCED_LEARN: dict[str, Resampler] = {
     "random-over": RandomOverSampler(random_state=0).fit_resample,
     "random-under": RandomUnderSampler(random_state=0).fit_resample,
     "smote": SMOTE(random_state=0).fit_resample,
-    "borderline-smote": BorderlineSMOTE(random_state=0).fit_resample,
-    "svm-smote": SVMSMOTE(random_state=0).fit_resample,
-    "adasyn": ADASYN(random_state=0).fit_resample,
+    "borderline-smote": or_smote(BorderlineSMOTE(random_state=0)),
+    "svm-smote": or_smote(SVMSMOTE(random_state=0)),
+    "adasyn": or_smote(ADASYN(random_state=0)),
 }
 NUMPY: dict[str, Resampler] = {
     "smote-lof": smote_lof,

@@ -1,15 +1,14 @@
-"""Loading a data file, beside pandas and SciPy, on one core.
+"""Loading a data file, beside the fastest of pandas, Polars and SciPy, on one core.
 
 Usage: python bench/tables.py [FOLDER] [CASE...]. Files already in FOLDER are used again.
 
-skewlab's time is that of a whole `select` command that asks for more features than there are: it
-starts, reads and checks the file, hashes the table and stops. The peer's is that of reading the
-file and making one matrix of it, in a Python that is already running.
+skewlab's time is that of a `select` command that asks for more features than there are, less the
+program's start: it finds the layout, reads and checks the file, hashes the table and stops. The
+peer's is that of reading the file and making one matrix of it, in a Python that is already running.
 """
 
-from common import BINARY, clock, print_table  # isort: skip
+from common import BINARY, print_table, quickest, ratio, start_up, use_one_core  # isort: skip
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars
 import pyarrow
 from scipy.io import arff
 
@@ -74,31 +74,35 @@ def make(path: Path) -> None:
         frame.to_csv(path, index=False, **DIALECTS.get(path.name, {}))
 
 
-def peers(path: Path) -> dict[str, Callable[[], pd.DataFrame]]:
+def from_pandas(read: Callable[..., pd.DataFrame], path: Path, **options: str) -> None:
+    frame = read(path, **options)
+    for name in frame.select_dtypes("str").columns:
+        frame[name] = frame[name].factorize(sort=True)[0]
+    frame.to_numpy(dtype=float)
+
+
+def from_polars(read: Callable[..., polars.DataFrame], path: Path, **options: object) -> None:
+    codes = polars.col(polars.String).cast(polars.Categorical).to_physical()
+    read(path, **options).with_columns(codes).to_numpy()
+
+
+def peers(path: Path) -> dict[str, Callable[[], object]]:
     if path.suffix == ".parquet":
-        return {"pandas": lambda: pd.read_parquet(path)}
-    if path.suffix == ".xlsx":
         return {
-            "pandas": lambda: pd.read_excel(path),
-            "pandas, calamine": lambda: pd.read_excel(path, engine="calamine"),
+            "pandas": lambda: from_pandas(pd.read_parquet, path),
+            "Polars": lambda: from_polars(polars.read_parquet, path),
         }
+    if path.suffix == ".xlsx":
+        return {"pandas": lambda: from_pandas(pd.read_excel, path, engine="calamine")}
     if path.suffix == ".arff":
-        return {"SciPy": lambda: pd.DataFrame(arff.loadarff(path)[0])}
+        return {"SciPy": lambda: from_pandas(lambda it: pd.DataFrame(arff.loadarff(it)[0]), path)}
     dialect = DIALECTS.get(path.name, {})
+    marks = {"separator": dialect.get("sep", ","), "decimal_comma": "decimal" in dialect}
     return {
-        "pandas": lambda: pd.read_csv(path, **dialect),
-        "pandas, pyarrow": lambda: pd.read_csv(path, engine="pyarrow", **dialect),
+        "pandas": lambda: from_pandas(pd.read_csv, path, **dialect),
+        "PyArrow": lambda: from_pandas(pd.read_csv, path, engine="pyarrow", **dialect),
+        "Polars": lambda: from_polars(polars.read_csv, path, **marks),
     }
-
-
-def peer_seconds(read: Callable[[], pd.DataFrame]) -> float:
-    def load() -> None:
-        frame = read()
-        for name in frame.select_dtypes("str").columns:
-            frame[name] = frame[name].factorize(sort=True)[0]
-        frame.to_numpy(dtype=float)
-
-    return clock(load)[0]
 
 
 def ours(path: Path) -> tuple[float, float]:
@@ -110,20 +114,30 @@ def ours(path: Path) -> tuple[float, float]:
 
 
 def main(folder: Path, names: list[str]) -> None:
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    use_one_core()
     pyarrow.set_cpu_count(1)
     lines: list[list[object]] = []
     for name in names:
         path, (rows, columns, _) = folder / name, CASES[name]
         if not path.exists():
             make(path)
-        repeats = range(1 if rows * columns > 1e7 else 2)
-        seconds, peak = min(ours(path) for _ in repeats)
-        for peer, read in peers(path).items():
-            theirs = min(peer_seconds(read) for _ in repeats)
-            shape = f"{rows:,} x {columns:,}"
-            lines.append([name, shape, seconds, peak, peer, theirs, theirs / seconds])
-    print_table(["File", "Size", "skewlab (s)", "Peak MB", "Peer", "Peer (s)", "Ratio"], lines)
+        repeats = 1 if rows * columns > 1e7 else 3
+        seconds, peak = min(ours(path) for _ in range(repeats))
+        seconds -= start_up()
+        times = {peer: quickest(load, repeats) for peer, load in peers(path).items()}
+        fastest = min(times, key=times.__getitem__)
+        over = [ratio(times[it] / seconds) if it in times else "" for it in ("pandas", fastest)]
+        lines.append([name, f"{rows:,} x {columns:,}", 1000 * seconds, peak, *over, fastest])
+    header = [
+        "File",
+        "Size",
+        "skewlab, ms",
+        "Peak MB",
+        "Over pandas",
+        "Over the fastest",
+        "Which is",
+    ]
+    print_table(header, lines)
 
 
 if __name__ == "__main__":
