@@ -52,8 +52,13 @@ fn words(name: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 /// Judges `column` by its name and by all the file's rows, whichever classes are chosen. `tally`
-/// is over those rows.
-pub(super) fn judge(grid: &Grid, all: &[usize], column: usize, tally: Tally) -> Verdict {
+/// is over those rows, and so is the number of `distinct` values of a column of text.
+pub(super) fn judge(
+    grid: &Grid,
+    all: &[usize],
+    column: usize,
+    (tally, distinct): (Tally, usize),
+) -> Verdict {
     let header = &grid.columns[column];
     let values = || all.iter().map(|&row| grid.cell(row, column).value());
     let is_whole = || values().all(|value| value.is_nan() || value.fract() == 0.0);
@@ -68,7 +73,6 @@ pub(super) fn judge(grid: &Grid, all: &[usize], column: usize, tally: Tally) -> 
         return Verdict::Feature;
     }
     if tally.words > 0 || header.is_nominal {
-        let distinct = grid.distinct(all, column).len();
         return match distinct >= FEWEST_ROWS && distinct * 2 > tally.present() {
             true => Verdict::Identifier("most rows have a value of their own"),
             false => Verdict::Feature,

@@ -1,5 +1,7 @@
 //! Numbers as people write them: with a decimal point or comma, and perhaps in groups of three.
 
+use std::hint::select_unpredictable;
+
 use super::Decimal;
 
 /// What a number's spelling says about its file's decimal mark.
@@ -31,7 +33,7 @@ impl Decimal {
 
 /// The value of `text`, which may be infinite but is never NaN or -0. `decimal` settles an open
 /// spelling.
-#[inline]
+#[inline(always)]
 pub(super) fn parse(text: &[u8], decimal: Option<Decimal>) -> Option<(f64, Spelling)> {
     let (value, spelling) = short(text).or_else(|| long(text))?;
     match spelling {
@@ -44,36 +46,71 @@ pub(super) fn parse(text: &[u8], decimal: Option<Decimal>) -> Option<(f64, Spell
 }
 
 /// The usual number: at most 15 digits and one mark, which one exact division converts.
-#[inline]
+#[inline(always)]
 fn short(text: &[u8]) -> Option<(f64, Spelling)> {
     const POWERS: [f64; 15] =
         [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    let negative = text.first() == Some(&b'-');
+    let negative = *text.first()? == b'-';
     let digits = &text[usize::from(negative)..];
-    if digits.is_empty() || digits.len() > POWERS.len() {
-        return None;
-    }
-    let (mut whole, mut mark) = (0_i64, None);
-    for (position, &byte) in digits.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => whole = whole * 10 + i64::from(byte - b'0'),
-            b'.' | b',' if mark.is_none() && position + 1 < digits.len() => mark = Some(position),
-            _ => return None,
+    let (whole, tail) = match digits.len() {
+        1..=8 => eight_digits(digits)?,
+        9..=15 => {
+            let (high, low) = digits.split_at(digits.len() - 8);
+            match (eight_digits(high)?, eight_digits(low)?) {
+                ((high, 0), (low, 0)) => (high * 100_000_000 + low, 0),
+                ((high, 0), (low, tail)) => (high * 10_000_000 + low, tail),
+                ((high, tail), (low, 0)) => (high * 100_000_000 + low, tail + 8),
+                _ => return None,
+            }
         }
+        _ => return None,
+    };
+    let value = select_unpredictable(negative, -whole, whole) as f64;
+    if tail == 0 {
+        return Some((value, Spelling::Plain));
     }
-    let value = if negative { -whole } else { whole } as f64;
-    Some(mark.map_or((value, Spelling::Plain), |position| {
-        (value / POWERS[digits.len() - position - 1], spelling_of_one_mark(digits, position))
-    }))
+    let position = digits.len() - tail;
+    let mark = match digits[position] {
+        b'.' if tail > 1 => Decimal::Point,
+        b',' if tail > 1 => Decimal::Comma,
+        _ => return None,
+    };
+    let groups = (tail == 4) & (1..=3).contains(&position) & (digits[0] != b'0');
+    let spelling = if groups { Spelling::Open(mark) } else { Spelling::Shows(mark) };
+    Some((value / POWERS[tail - 1], spelling))
 }
 
-#[inline]
-fn spelling_of_one_mark(digits: &[u8], position: usize) -> Spelling {
-    let mark = if digits[position] == b'.' { Decimal::Point } else { Decimal::Comma };
-    let groups = digits.len() == position + 4 && (1..=3).contains(&position) && digits[0] != b'0';
-    if groups { Spelling::Open(mark) } else { Spelling::Shows(mark) }
+/// The number that the digits among 1 to 8 bytes spell, and the length of the text from its one
+/// other byte on, or 0. All are read at once, since a loop's end would be mispredicted.
+#[inline(always)]
+fn eight_digits(text: &[u8]) -> Option<(i64, usize)> {
+    const EACH: u64 = u64::MAX / 255;
+    let len = text.len();
+    let bytes = match text.first_chunk().zip(text.last_chunk()) {
+        Some((&first, &last)) => {
+            let [first, last] = [first, last].map(|four| u64::from(u32::from_le_bytes(four)));
+            first | last << (8 * (len - 4))
+        }
+        None => {
+            [0, len / 2, len - 1].iter().fold(0, |all, &at| all | u64::from(text[at]) << (8 * at))
+        }
+    };
+    // The last digit goes to the highest byte, with zeros before the first.
+    let mut digits = (bytes ^ (EACH * u64::from(b'0'))) << (64 - 8 * len);
+    let others = (((digits & (EACH * 0x7f)) + EACH * 0x76) | digits) & (EACH * 0x80);
+    let mut tail = 0;
+    if others != 0 {
+        others.is_power_of_two().then_some(())?;
+        tail = 8 - others.trailing_zeros() as usize / 8;
+        let (before, after) = ((others >> 7) - 1, (others << 1).wrapping_neg());
+        digits = (digits & before) << 8 | digits & after;
+    }
+    let twos = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64, tail))
 }
 
+#[inline(never)]
 fn long(text: &[u8]) -> Option<(f64, Spelling)> {
     match fast_float2::parse::<f64, _>(text) {
         Ok(value) if value.is_nan() => None,

@@ -15,20 +15,24 @@ impl Tally {
     pub fn all(grid: &Grid, rows: &[usize]) -> Vec<Self> {
         let width = grid.columns.len();
         // One array a count, so that the loop below is vectorised.
-        let (mut numbers, mut words) = (vec![0; width], vec![0; width]);
+        let (mut others, mut words) = (vec![0; width], vec![0; width]);
         let (mut least, mut most) = (vec![f64::INFINITY; width], vec![f64::NEG_INFINITY; width]);
         for &row in rows {
-            let cells = &grid.cells[row * width..][..width];
-            for column in 0..width {
-                let (cell, value) = (cells[column], cells[column].value());
-                numbers[column] += usize::from(cell.is_number());
-                words[column] += usize::from(cell.is_word());
-                least[column] = if value < least[column] { value } else { least[column] };
-                most[column] = if value > most[column] { value } else { most[column] };
+            let (cells, mut all_numbers) = (&grid.cells[row * width..][..width], true);
+            for ((least, most), cell) in least.iter_mut().zip(&mut most).zip(cells) {
+                *least = if cell.value() < *least { cell.value() } else { *least };
+                *most = if cell.value() > *most { cell.value() } else { *most };
+                all_numbers &= cell.is_number();
+            }
+            if !all_numbers {
+                for ((others, words), cell) in others.iter_mut().zip(&mut words).zip(cells) {
+                    *others += usize::from(!cell.is_number());
+                    *words += usize::from(cell.is_word());
+                }
             }
         }
         let tally = |it: usize| Self {
-            numbers: numbers[it],
+            numbers: rows.len() - others[it],
             words: words[it],
             least: least[it],
             most: most[it],

@@ -35,6 +35,15 @@ impl Columns {
         let (rows, all) = (&classes.rows[..], &Vec::from_iter(0..grid.lines.len()));
         let tallies = Tally::all(grid, rows);
         let in_file = if rows.len() == all.len() { tallies.clone() } else { Tally::all(grid, all) };
+        let may_have_levels = |&column: &usize| {
+            let is_declared =
+                categorical[column] != Mention::Not || grid.columns[column].is_nominal;
+            dropped[column] == Mention::Not && (is_declared || tallies[column].words > 0)
+        };
+        let counted = Vec::from_iter((0..grid.columns.len()).filter(may_have_levels));
+        let counts = grid.distinct_in(rows, &counted);
+        let whole_file = (rows.len() < all.len()).then(|| grid.distinct_in(all, &counted));
+        let counts_in_file = whole_file.as_ref().unwrap_or(&counts);
         let mut columns = Self {
             readings: Vec::new(),
             features: Vec::new(),
@@ -43,7 +52,8 @@ impl Columns {
         };
         let mut remarks = Vec::new();
         for (column, header) in grid.columns.iter().enumerate() {
-            let values = Values { grid, rows, column, tally: tallies[column] };
+            let values =
+                Values { grid, rows, column, tally: tallies[column], counts: &counts[column] };
             let role = if column == classes.column {
                 Role::Target
             } else if dropped[column] != Mention::Not {
@@ -62,7 +72,9 @@ impl Columns {
                 let tally = Tally { words, ..in_file[column] };
                 let verdict = match is_wanted {
                     true => Verdict::Feature,
-                    false => identifier::judge(grid, all, column, tally),
+                    false => {
+                        identifier::judge(grid, all, column, (tally, counts_in_file[column].len()))
+                    }
                 };
                 let is_declared = categorical[column] != Mention::Not;
                 let is_left_out = matches!(verdict, Verdict::Identifier(_));
@@ -101,7 +113,7 @@ impl Columns {
     }
 
     fn add_feature(&mut self, values: &Values, is_declared: bool) -> Result<Role, Fault> {
-        let Values { grid, rows, column, tally } = *values;
+        let Values { grid, column, tally, counts, .. } = *values;
         let header = &grid.columns[column];
         header.doubt.clone().map_or(Ok(()), Err)?;
         if !is_declared && !header.is_nominal && tally.words == 0 {
@@ -109,11 +121,10 @@ impl Columns {
             self.features.push(Feature::numeric(&header.name));
             return Ok(Role::Numeric);
         }
-        let counts = grid.distinct(rows, column);
         if !is_declared && !header.is_nominal {
-            values.check_spellings(&counts)?;
+            values.check_spellings()?;
         }
-        let levels: Vec<_> = counts.into_iter().map(|(level, _)| level).collect();
+        let levels: Vec<_> = counts.iter().map(|&(level, _)| level).collect();
         let names = levels.iter().map(|&level| grid.words.text(level).into_owned());
         let feature = Feature { levels: Some(names.collect()), ..Feature::numeric(&header.name) };
         let role = Role::Categorical(levels.len());

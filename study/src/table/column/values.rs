@@ -2,7 +2,7 @@
 
 use crate::table::cell::Cell;
 use crate::table::error::{Fault, counted};
-use crate::table::grid::Grid;
+use crate::table::grid::{Counts, Grid};
 use crate::table::number;
 use crate::table::tally::Tally;
 
@@ -12,6 +12,8 @@ pub struct Values<'a> {
     pub rows: &'a [usize],
     pub column: usize,
     pub tally: Tally,
+    /// Its distinct values, unless it is plainly numeric.
+    pub counts: &'a Counts,
 }
 
 impl Values<'_> {
@@ -43,7 +45,7 @@ impl Values<'_> {
         if self.tally.words == 0 {
             return Ok(());
         }
-        let counts = self.grid.distinct(self.rows, self.column);
+        let counts = self.counts;
         let (numbers, words) =
             counts.split_at(counts.partition_point(|(cell, _)| cell.is_number()));
         if self.tally.numbers >= self.tally.words || numbers.len() > words.len() {
@@ -65,7 +67,8 @@ impl Values<'_> {
         Ok(())
     }
 
-    pub fn check_spellings(&self, counts: &[(Cell, usize)]) -> Result<(), Fault> {
+    pub fn check_spellings(&self) -> Result<(), Fault> {
+        let counts = self.counts;
         let pairs = self.grid.words.look_alikes(counts.iter().map(|&(level, _)| level));
         let Some(mut pair) = pairs.first().copied() else { return Ok(()) };
         pair.sort_by_key(|level| counts.iter().find(|(other, _)| other == level).map(|it| it.1));

@@ -27,7 +27,13 @@ pub(super) fn read(path: &Path, options: &Options, verbatim: bool) -> Result<Gri
         [b'P', b'K', 3, 4, _] => {
             let sheet = workbook::read(path, options)?;
             let layout = Layout::find(&mut sheet.rows.iter(), options)?;
-            fill(Format::Sheet(sheet.name), layout, || Ok(sheet.rows.iter()), options, verbatim)
+            fill(
+                Format::Sheet(sheet.name),
+                (layout, sheet.rows.len()),
+                || Ok(sheet.rows.iter()),
+                options,
+                verbatim,
+            )
         }
         _ => read_text(&Text::new(path, options)?, options, verbatim),
     }
@@ -37,25 +43,38 @@ fn read_text(text: &Text, options: &Options, verbatim: bool) -> Result<Grid, Fau
     if arff::is_arff(text)? {
         let layout = arff::open(text)?.layout();
         let options = Options { decimal: Some(Decimal::Point), ..options.clone() };
-        return fill(Format::Arff, layout, || arff::open(text), &options, verbatim);
+        return fill(
+            Format::Arff,
+            (layout, text.guess_lines()?),
+            || arff::open(text),
+            &options,
+            verbatim,
+        );
     }
     let separator = delimited::separator(text, options)?;
     let open = || delimited::open(text, separator);
     let layout = Layout::find(&mut open()?, options)?;
-    fill(Format::Delimited(separator.into()), layout, open, options, verbatim)
+    fill(
+        Format::Delimited(separator.into()),
+        (layout, text.guess_lines()?),
+        open,
+        options,
+        verbatim,
+    )
 }
 
 /// Reads the rows below the header; twice, if the first time shows that it has marks between
-/// thousands.
+/// thousands. `rows` is a guess at their number.
 fn fill<R: Records>(
     format: Format,
-    layout: Layout,
+    (layout, rows): (Layout, usize),
     open: impl Fn() -> Result<R, Fault>,
     options: &Options,
     verbatim: bool,
 ) -> Result<Grid, Fault> {
     let mut builder = Builder::new(format, layout.headings, options, verbatim);
     builder.warnings.extend(layout.warning);
+    builder.expect(rows);
     loop {
         let (mut records, mut record) = (open()?, Record::default());
         while records.read(&mut record)? {

@@ -10,7 +10,8 @@ use arrow_array::{
     downcast_temporal_array,
 };
 use arrow_schema::DataType;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use bytes::Bytes;
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
 
 use crate::table::cell::Cell;
 use crate::table::error::{Fault, quoted};
@@ -26,23 +27,28 @@ fn damaged(error: impl std::fmt::Display) -> Fault {
 }
 
 pub fn read(path: &Path, options: &Options, verbatim: bool) -> Result<Grid, Fault> {
-    let file = ParquetRecordBatchReaderBuilder::try_new(File::open(path)?).map_err(damaged)?;
-    let schema = file.schema().clone();
-    let rows = usize::try_from(file.metadata().file_metadata().num_rows()).map_err(damaged)?;
+    let footer =
+        ArrowReaderMetadata::load(&File::open(path)?, Default::default()).map_err(damaged)?;
+    let schema = footer.schema();
+    let rows = usize::try_from(footer.metadata().file_metadata().num_rows()).map_err(damaged)?;
     check_size(rows, schema.fields().len())?;
     let headings = schema.fields().iter().map(|field| Heading {
         name: field.name().as_bytes().to_vec(),
         is_nominal: matches!(field.data_type(), DataType::Dictionary(..)),
     });
     let mut builder = Builder::new(Format::Parquet, headings.collect(), options, verbatim);
+    builder.expect(rows);
     for (column, field) in schema.fields().iter().enumerate() {
         if !is_text(field.data_type()) {
             builder.decimals[column] = Some(Decimal::Point);
         }
     }
-    let mut batches = file.with_batch_size(BATCH_ROWS).build().map_err(damaged)?;
+    // At once, since the reader would make several system calls for each column.
+    let bytes = Bytes::from(std::fs::read(path)?);
     loop {
-        for batch in batches {
+        let file =
+            ParquetRecordBatchReaderBuilder::new_with_metadata(bytes.clone(), footer.clone());
+        for batch in file.with_batch_size(BATCH_ROWS).build().map_err(damaged)? {
             let batch = batch.map_err(damaged)?;
             if verbatim {
                 push_rows(&batch, &mut builder)
@@ -53,9 +59,6 @@ pub fn read(path: &Path, options: &Options, verbatim: bool) -> Result<Grid, Faul
         if !builder.must_start_again() {
             break;
         }
-        let file = ParquetRecordBatchReaderBuilder::try_new(File::open(path)?);
-        batches =
-            file.and_then(|file| file.with_batch_size(BATCH_ROWS).build()).map_err(damaged)?;
     }
     let mut grid = builder.finish(true, options)?;
     for (column, field) in schema.fields().iter().enumerate() {
@@ -108,10 +111,13 @@ fn lay<'a, T: ArrowPrimitiveType>(
     cells: impl Iterator<Item = &'a mut Cell>,
     widen: impl Fn(T::Native) -> f64,
 ) {
-    for (row, (cell, &value)) in cells.zip(array.values()).enumerate() {
-        if array.is_valid(row) {
-            *cell = Cell::number(widen(value));
-        }
+    let pairs = cells.zip(array.values());
+    match array.nulls() {
+        None => pairs.for_each(|(cell, &value)| *cell = Cell::number(widen(value))),
+        Some(valid) => pairs
+            .zip(valid)
+            .filter(|it| it.1)
+            .for_each(|((cell, &value), _)| *cell = Cell::number(widen(value))),
     }
 }
 

@@ -52,19 +52,7 @@ impl Dialect {
 
     fn split_plain(self, line: &[u8], spans: &mut Vec<Range<usize>>) {
         let mut start = 0;
-        let mut push = |end: usize| {
-            let mut span = start..end;
-            start = end + 1;
-            while !span.is_empty() && line[span.start].is_ascii_whitespace() {
-                span.start += 1;
-            }
-            while !span.is_empty() && line[span.end - 1].is_ascii_whitespace() {
-                span.end -= 1;
-            }
-            if self.separator != b' ' || !span.is_empty() {
-                spans.push(span);
-            }
-        };
+        let mut push = |end: usize| spans.push(std::mem::replace(&mut start, end + 1)..end);
         let other = if self.separator == b' ' { b'\t' } else { self.separator };
         // Fields are short, so a mask of 32 bytes at a time beats a search for each separator.
         let (blocks, tail) = line.as_chunks::<32>();
@@ -80,10 +68,19 @@ impl Dialect {
             }
         }
         push(line.len());
+        if line.iter().fold(false, |any, &byte| any | ((byte <= b' ') & !self.separates(byte))) {
+            for span in spans.iter_mut() {
+                span.start = span.end - line[span.clone()].trim_ascii_start().len();
+                span.end = span.start + line[span.clone()].trim_ascii_end().len();
+            }
+        }
+        if self.separator == b' ' {
+            spans.retain(|span| !span.is_empty());
+        }
     }
 
     fn separates(self, byte: u8) -> bool {
-        byte == self.separator || (self.separator == b' ' && byte == b'\t')
+        (byte == self.separator) | ((self.separator == b' ') & (byte == b'\t'))
     }
 
     fn skip_padding(self, text: &[u8]) -> &[u8] {

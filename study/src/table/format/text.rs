@@ -55,6 +55,14 @@ impl<'a> Text<'a> {
         Ok(text)
     }
 
+    /// A little more than the number of lines, if the first are typical and it is not compressed.
+    pub fn guess_lines(&self) -> Result<usize, Fault> {
+        let (mut lines, mut start) = (self.lines()?, Vec::new());
+        while (lines.number < 4 || start.len() < BUFFER) && lines.append_to(&mut start)? {}
+        let parts = self.path.metadata()?.len() as f64 / start.len().max(1) as f64;
+        Ok((1.1 * parts * lines.number as f64) as usize)
+    }
+
     pub fn lines(&self) -> Result<Lines, Fault> {
         let decoded = DecodeReaderBytesBuilder::new()
             .encoding(self.encoding)

@@ -28,13 +28,50 @@ pub struct Builder {
     /// Each column's decimal mark, where it is settled.
     pub decimals: Vec<Option<Decimal>>,
     marks: Vec<Marks>,
-    /// Words stay bytes until the end, when all of them tell the encoding.
-    words: HashMap<Box<[u8]>, Cell>,
-    text_bytes: usize,
+    words: RawWords,
     verbatim: Option<Verbatim>,
     pub cells: Vec<Cell>,
     pub lines: Vec<usize>,
     pub warnings: Vec<String>,
+}
+
+/// Words stay bytes until the end, when all of them tell the encoding.
+#[derive(Default)]
+struct RawWords {
+    cells: HashMap<Box<[u8]>, Cell>,
+    bytes: usize,
+}
+
+impl RawWords {
+    fn add(&mut self, field: &[u8]) -> Cell {
+        if is_missing(field) {
+            return Cell::MISSING;
+        }
+        let cell = Cell::word(self.cells.len());
+        self.bytes += field.len();
+        self.cells.insert(field.into(), cell);
+        cell
+    }
+}
+
+#[inline(always)]
+fn read(
+    field: &[u8],
+    row: usize,
+    decimal: Option<Decimal>,
+    marks: &mut Marks,
+    words: &mut RawWords,
+) -> Cell {
+    // A word that is known need not fail as a number again.
+    let may_be_known = field.first().is_some_and(u8::is_ascii_alphabetic);
+    if may_be_known && let Some(&cell) = words.cells.get(field) {
+        return cell;
+    }
+    let Some((value, spelling)) = number::parse(field, decimal) else {
+        return words.cells.get(field).copied().unwrap_or_else(|| words.add(field));
+    };
+    marks.add(spelling, row);
+    Cell::number(value)
 }
 
 /// Refuses a table past the limits of size.
@@ -60,8 +97,7 @@ impl Builder {
             headings,
             decimals: vec![options.decimal; width],
             marks: vec![Marks::default(); width],
-            words: HashMap::default(),
-            text_bytes: 0,
+            words: RawWords::default(),
             verbatim: verbatim.then(Verbatim::default),
             cells: Vec::new(),
             lines: Vec::new(),
@@ -85,11 +121,13 @@ impl Builder {
         let row = self.lines.len();
         check_size(row + 1, width).map_err(|fault| fault.line(record.line))?;
         self.lines.push(record.line);
-        self.cells.reserve(width);
-        for column in 0..width {
-            let cell = self.cell(record.field(column), row, column);
-            self.cells.push(cell);
-        }
+        let columns = self.decimals.iter().zip(&mut self.marks);
+        self.cells.extend(
+            record.fields().zip(columns).map(|(field, (&decimal, marks))| {
+                read(field, row, decimal, marks, &mut self.words)
+            }),
+        );
+        self.cells.resize((row + 1) * width, Cell::MISSING);
         if let Some(Verbatim { bytes, ends }) = &mut self.verbatim {
             for column in 0..width {
                 bytes.extend_from_slice(record.field(column));
@@ -100,32 +138,20 @@ impl Builder {
     }
 
     pub fn check_text(&self) -> Result<(), Fault> {
-        match self.text_bytes > MAX_TEXT {
+        match self.words.bytes > MAX_TEXT {
             true => Err(Fault::new("the table passes the limit of 1 GiB of distinct text")),
             false => Ok(()),
         }
     }
 
-    #[inline]
     pub fn cell(&mut self, field: &[u8], row: usize, column: usize) -> Cell {
-        let Some((value, spelling)) = number::parse(field, self.decimals[column]) else {
-            return self.word(field);
-        };
-        self.marks[column].add(spelling, row);
-        Cell::number(value)
+        read(field, row, self.decimals[column], &mut self.marks[column], &mut self.words)
     }
 
-    fn word(&mut self, field: &[u8]) -> Cell {
-        if let Some(&cell) = self.words.get(field) {
-            return cell;
-        }
-        if is_missing(field) {
-            return Cell::MISSING;
-        }
-        let cell = Cell::word(self.words.len());
-        self.text_bytes += field.len();
-        self.words.insert(field.into(), cell);
-        cell
+    /// Makes room for about this many rows, since growing would copy the cells.
+    pub fn expect(&mut self, rows: usize) {
+        // The guess may be too large to grant, and then the cells grow as they must.
+        _ = self.cells.try_reserve_exact(rows.saturating_mul(self.headings.len()).min(MAX_VALUES));
     }
 
     /// Settles each column's decimal mark. If that changes a value, it empties the builder and
@@ -164,8 +190,8 @@ impl Builder {
         if self.lines.is_empty() {
             return Err(Fault::new("the file has no rows of data"));
         }
-        let mut raw: Vec<&[u8]> = vec![&[]; self.words.len()];
-        for (word, cell) in &self.words {
+        let mut raw: Vec<&[u8]> = vec![&[]; self.words.cells.len()];
+        for (word, cell) in &self.words.cells {
             cell.position().into_iter().for_each(|position| raw[position] = word);
         }
         let names = self.headings.iter().map(|heading| heading.name.as_slice());

@@ -15,6 +15,9 @@ use super::cell::{Cell, Words, loose, normal};
 use super::error::{Fault, counted, listed, quoted};
 use super::{Column, Decimal, Format};
 
+/// Distinct values in order, each with its number of rows.
+pub(super) type Counts = Vec<(Cell, usize)>;
+
 pub(super) struct Grid {
     pub format: Format,
     pub has_header: bool,
@@ -91,13 +94,24 @@ impl Grid {
     }
 
     /// The values of `column` in `rows` that are not missing, in order, each with its count.
-    pub fn distinct(&self, rows: &[usize], column: usize) -> Vec<(Cell, usize)> {
-        let mut counts = HashMap::default();
-        rows.iter().for_each(|&row| *counts.entry(self.cell(row, column)).or_insert(0) += 1);
-        counts.remove(&Cell::MISSING);
-        let mut counts: Vec<_> = counts.into_iter().collect();
-        counts.sort_unstable_by(|left, right| self.words.order(left.0, right.0));
-        counts
+    pub fn distinct(&self, rows: &[usize], column: usize) -> Counts {
+        self.distinct_in(rows, &[column]).swap_remove(column)
+    }
+
+    /// As [`Self::distinct`] for each of `columns`, in one pass. Other columns get no values.
+    pub fn distinct_in(&self, rows: &[usize], columns: &[usize]) -> Vec<Counts> {
+        let mut counts = vec![HashMap::default(); columns.len()];
+        for &row in rows {
+            for (counts, &column) in counts.iter_mut().zip(columns) {
+                *counts.entry(self.cell(row, column)).or_insert(0) += 1;
+            }
+        }
+        let mut all = vec![Counts::new(); self.columns.len()];
+        for (counts, &column) in counts.into_iter().zip(columns) {
+            all[column].extend(counts.into_iter().filter(|it| it.0 != Cell::MISSING));
+            all[column].sort_unstable_by(|left, right| self.words.order(left.0, right.0));
+        }
+        all
     }
 
     /// The position of the column that the option `key` names.
