@@ -6,7 +6,6 @@ pub mod output;
 mod analyse;
 mod commands;
 mod examples;
-mod heap;
 mod method_argument;
 mod outline;
 mod progress;
@@ -31,7 +30,6 @@ struct Arguments {
 
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
-    heap::keep_freed_memory();
     Arguments::try_parse()
         .map_or_else(|usage| usage.exit(), |arguments| arguments.command.run())
         .map_or_else(error::Error::report, |()| ExitCode::SUCCESS)

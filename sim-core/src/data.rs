@@ -36,6 +36,15 @@ pub struct Dataset {
 }
 
 impl Dataset {
+    /// The given rows, without a copy.
+    pub fn part<'a>(&'a self, rows: &'a [usize]) -> Part<'a> {
+        Part { data: self, rows: Some(rows) }
+    }
+
+    /// Every row.
+    pub fn whole(&self) -> Part<'_> {
+        Part { data: self, rows: None }
+    }
     /// The given rows, in that order.
     pub fn take(&self, rows: &[usize]) -> Self {
         Self {
@@ -55,6 +64,29 @@ impl Dataset {
             positives,
             ir: negatives.max(positives) as f64 / negatives.min(positives) as f64,
         }
+    }
+}
+
+/// Some or all of a data set's rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Part<'a> {
+    pub(crate) data: &'a Dataset,
+    rows: Option<&'a [usize]>,
+}
+
+impl<'a> Part<'a> {
+    fn positions(self) -> impl ExactSizeIterator<Item = usize> {
+        let count = self.rows.map_or(self.data.y.len(), <[_]>::len);
+        (0..count).map(move |index| self.rows.map_or(index, |rows| rows[index]))
+    }
+
+    pub(crate) fn rows(self) -> impl ExactSizeIterator<Item = &'a [f64]> {
+        let (x, width) = (self.data.x.as_slice().expect("row-major"), self.data.x.ncols());
+        self.positions().map(move |row| &x[row * width..][..width])
+    }
+
+    pub(crate) fn labels(self) -> Vec<bool> {
+        self.positions().map(|row| self.data.y[row]).collect()
     }
 }
 

@@ -5,127 +5,145 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
+use crate::algebra::{column_means, column_squares};
+use crate::data::Part;
 use crate::generate::MAX_VALUES;
-use crate::{Dataset, Failure, Feature, Sample};
+use crate::kernel::level;
+use crate::{Failure, Feature, Sample};
 
 /// Raised whenever prepared values change.
 pub const VERSION: u32 = 1;
 
-/// How one prepared column is made from a feature.
-#[derive(Clone, Debug)]
+/// Where one prepared column comes from.
+#[derive(Clone, Copy, Debug)]
 struct Column {
     feature: usize,
     /// The level that the column indicates, for a categorical feature.
     level: Option<f64>,
-    /// What stands in for a missing value.
-    fill: f64,
-    centre: f64,
-    /// Zero for a constant column.
-    factor: f64,
-}
-
-impl Column {
-    fn apply(&self, row: &[f64]) -> f64 {
-        let value = if row[self.feature].is_nan() { self.fill } else { row[self.feature] };
-        let coded = self.level.map_or(value, |level| f64::from(value == level));
-        // Adding zero turns -0 into 0.
-        (coded - self.centre) * self.factor + 0.0
-    }
 }
 
 /// The fitted map from a data set's features to numeric columns.
 #[derive(Clone, Debug)]
 pub struct Preparation {
     columns: Vec<Column>,
+    /// What stands in for a missing value in each column.
+    fills: Vec<f64>,
+    centres: Vec<f64>,
+    /// Zero for a constant column.
+    factors: Vec<f64>,
     features: Arc<[Feature]>,
     categories: Arc<[Range<usize>]>,
 }
 
 impl Preparation {
-    /// Learns from `train`. A categorical feature gets a column for each level seen there.
-    pub fn fit(train: &Dataset, scale: bool) -> Result<Self, Failure> {
-        let (mut columns, mut features, mut categories) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, feature) in train.features.iter().enumerate() {
-            let values = train.x.column(index);
-            let column =
-                |level, fill| Column { feature: index, level, fill, centre: 0.0, factor: 1.0 };
-            let Some(levels) = &feature.levels else {
-                columns.push(column(None, 0.0));
-                features.push(feature.clone());
+    /// Learns from `train`, and prepares it. A categorical feature gets a column for each level
+    /// seen there.
+    pub fn fit(train: Part, scale: bool) -> Result<(Self, Sample), Failure> {
+        let mut preparation = Self::unscaled(train);
+        let (rows, columns) = (train.rows().len(), preparation.columns.len());
+        if rows * columns > MAX_VALUES {
+            return Err(Failure(format!(
+                "one-hot coding gives {rows} rows of {columns} columns, past the limit of {MAX_VALUES} values"
+            )));
+        }
+        let mut x = preparation.coded(train);
+        preparation.learn_scales(&mut x, scale)?;
+        let sample = preparation.scaled(x, train);
+        Ok((preparation, sample))
+    }
+
+    /// The columns, and the mode of each categorical feature.
+    fn unscaled(train: Part) -> Self {
+        let given = &train.data.features;
+        let (mut columns, mut fills, mut categories) = (Vec::new(), Vec::new(), Vec::new());
+        for (feature, counts) in level_counts(train).into_iter().enumerate() {
+            let Some(mode) = (0..counts.len()).rev().max_by_key(|&level| counts[level]) else {
+                columns.push(Column { feature, level: None });
+                fills.push(0.0);
                 continue;
             };
-            let mut counts = vec![0_usize; levels.len()];
-            values
-                .iter()
-                .filter(|code| !code.is_nan())
-                .for_each(|&code| counts[code as usize] += 1);
-            let mode = (0..counts.len()).rev().max_by_key(|&level| counts[level]).unwrap_or(0);
             let start = columns.len();
             for level in (0..counts.len()).filter(|&level| counts[level] > 0 || level == mode) {
-                columns.push(column(Some(level as f64), mode as f64));
-                let name = format!("{}={}", feature.name, levels[level]);
-                features.push(Feature { name, levels: None, informative: feature.informative });
+                columns.push(Column { feature, level: Some(level as f64) });
+                fills.push(f64::from(level == mode));
             }
             categories.push(start..columns.len());
         }
-        if columns.len() * train.y.len() > MAX_VALUES {
-            return Err(Failure(format!(
-                "one-hot coding gives {} rows of {} columns, past the limit of {MAX_VALUES} values",
-                train.y.len(),
-                columns.len()
-            )));
-        }
-        let mut preparation =
-            Self { columns, features: features.into(), categories: categories.into() };
-        preparation.learn_scales(train.x.view(), scale)?;
-        Ok(preparation)
+        let describe = |&Column { feature, level }: &Column| {
+            let Feature { name, levels, informative } = &given[feature];
+            let name = match levels.as_ref().zip(level) {
+                Some((levels, level)) => [name, "=", &levels[level as usize]].concat(),
+                None => name.clone(),
+            };
+            Feature { name, levels: None, informative: *informative }
+        };
+        let features = match categories.is_empty() {
+            true => Arc::clone(given),
+            false => columns.iter().map(describe).collect(),
+        };
+        let (centres, factors) = (vec![0.0; columns.len()], vec![1.0; columns.len()]);
+        Self { columns, fills, centres, factors, features, categories: categories.into() }
     }
 
-    /// Sets each column's fill, centre and factor, in passes that follow the rows in memory.
-    fn learn_scales(&mut self, x: ArrayView2<f64>, scale: bool) -> Result<(), Failure> {
-        let mut missing = vec![false; x.ncols()];
-        for_each_row(x, |row| {
-            missing.iter_mut().zip(row).for_each(|(any, value)| *any |= value.is_nan())
-        });
-        for column in self.columns.iter_mut().filter(|it| it.level.is_none() && missing[it.feature])
-        {
-            column.fill = median(x.column(column.feature));
+    /// The rows with one column a level. Missing values stay NaN.
+    fn coded(&self, part: Part) -> Array2<f64> {
+        let shape = (part.rows().len(), self.columns.len());
+        let mut values = Vec::with_capacity(shape.0 * shape.1);
+        for row in part.rows() {
+            if self.categories.is_empty() {
+                values.extend_from_slice(row);
+                continue;
+            }
+            values.extend(self.columns.iter().map(|&Column { feature, level }| {
+                let value = row[feature];
+                level.filter(|_| !value.is_nan()).map_or(value, |level| f64::from(value == level))
+            }));
         }
-        let first = x.row(0).to_vec();
-        // Deviations from the first row sum to exactly 0 in a constant column; the values would not.
-        self.columns.iter_mut().for_each(|column| column.centre = column.apply(&first));
-        let shifts = self.column_means(x, |deviation| deviation);
-        self.columns.iter_mut().zip(shifts).for_each(|(column, shift)| column.centre += shift);
-        let variances = self.column_means(x, |deviation| deviation * deviation);
-        for ((column, variance), feature) in
-            self.columns.iter_mut().zip(variances).zip(&*self.features)
-        {
-            if !variance.is_finite() {
-                return Err(Failure(format!(
-                    "the values of `{}` are too large to square",
-                    feature.name
-                )));
+        Array2::from_shape_vec(shape, values).expect("whole rows")
+    }
+
+    /// Sets each column's fill, centre and factor, and fills the gaps in `x`.
+    fn learn_scales(&mut self, x: &mut Array2<f64>, scale: bool) -> Result<(), Failure> {
+        let mut means = column_means(x.view());
+        if means.iter().any(|mean| mean.is_nan()) {
+            for (index, column) in self.columns.iter().enumerate() {
+                if column.level.is_none() && means[index].is_nan() {
+                    self.fills[index] = median(x.column(index));
+                }
+            }
+            self.transform(x);
+            means = column_means(x.view());
+        }
+        for (index, squares) in column_squares(x.view(), &means).into_iter().enumerate() {
+            let (mean, spread) = (means[index], (squares / x.nrows() as f64).sqrt());
+            if !spread.is_finite() {
+                let name = &self.features[index].name;
+                return Err(Failure(format!("the values of `{name}` are too large to square")));
             }
             // A spread of a few last bits, as between 0.3 and 0.1 + 0.2, is rounding and not signal.
-            if variance.sqrt() <= f64::EPSILON * column.centre.abs() {
-                column.factor = 0.0;
-            } else if scale {
-                column.factor = 1.0 / variance.sqrt();
-            } else {
-                column.centre = 0.0;
-            }
+            (self.centres[index], self.factors[index]) = match scale {
+                _ if spread <= f64::EPSILON * mean.abs() => (mean, 0.0),
+                true => (mean, 1.0 / spread),
+                false => (0.0, 1.0),
+            };
         }
         Ok(())
     }
 
-    fn column_means(&self, x: ArrayView2<f64>, term: impl Fn(f64) -> f64) -> Vec<f64> {
-        let mut sums = vec![0.0; self.columns.len()];
-        for_each_row(x, |row| {
-            sums.iter_mut()
-                .zip(&self.columns)
-                .for_each(|(sum, column)| *sum += term(column.apply(row)));
+    fn transform(&self, x: &mut Array2<f64>) {
+        let rows = x.as_slice_mut().expect("row-major").chunks_exact_mut(self.columns.len());
+        dispatch!(level(), _ => for row in rows {
+            let scales = self.centres.iter().zip(&self.factors);
+            for ((value, &fill), (centre, factor)) in row.iter_mut().zip(&self.fills).zip(scales) {
+                // Adding zero turns -0 into 0.
+                *value = (if value.is_nan() { fill } else { *value } - centre) * factor + 0.0;
+            }
         });
-        sums.iter().map(|sum| sum / x.nrows() as f64).collect()
+    }
+
+    fn scaled(&self, mut coded: Array2<f64>, part: Part) -> Sample {
+        self.transform(&mut coded);
+        Sample { x: coded, y: part.labels(), categories: Arc::clone(&self.categories) }
     }
 
     /// What the prepared columns are called; a level's is `feature=level`.
@@ -133,18 +151,9 @@ impl Preparation {
         &self.features
     }
 
-    /// Prepares rows of the data set that it was fitted on.
-    pub fn apply(&self, data: &Dataset) -> Sample {
-        let shape = (data.y.len(), self.columns.len());
-        let mut values = Vec::with_capacity(shape.0 * shape.1);
-        for_each_row(data.x.view(), |row| {
-            values.extend(self.columns.iter().map(|it| it.apply(row)))
-        });
-        Sample {
-            x: Array2::from_shape_vec(shape, values).expect("whole rows"),
-            y: data.y.clone(),
-            categories: Arc::clone(&self.categories),
-        }
+    /// Prepares other rows of the data set that it was fitted on.
+    pub fn apply(&self, part: Part) -> Sample {
+        self.scaled(self.coded(part), part)
     }
 
     /// Prepared rows in the data set's own units and level codes. A categorical feature takes
@@ -154,9 +163,9 @@ impl Preparation {
         let mut x = Array2::zeros((prepared.nrows(), width));
         for (mut restored, row) in x.rows_mut().into_iter().zip(prepared.rows()) {
             let mut highest = vec![f64::NEG_INFINITY; width];
-            for (column, &value) in self.columns.iter().zip(row) {
-                let value =
-                    column.centre + if column.factor == 0.0 { 0.0 } else { value / column.factor };
+            let scales = self.centres.iter().zip(&self.factors);
+            for ((column, &value), (centre, &factor)) in self.columns.iter().zip(row).zip(scales) {
+                let value = centre + if factor == 0.0 { 0.0 } else { value / factor };
                 if value > highest[column.feature] {
                     highest[column.feature] = value;
                     restored[column.feature] = column.level.unwrap_or(value);
@@ -167,9 +176,18 @@ impl Preparation {
     }
 }
 
-fn for_each_row(x: ArrayView2<f64>, visit: impl FnMut(&[f64])) {
-    let x = x.as_standard_layout();
-    x.as_slice().expect("standard layout").chunks_exact(x.ncols()).for_each(visit);
+/// For each feature, the rows at each of its levels. A number has none.
+fn level_counts(part: Part) -> Vec<Vec<usize>> {
+    let zeros = |feature: &Feature| vec![0; feature.levels.as_ref().map_or(0, Vec::len)];
+    let mut counts: Vec<_> = part.data.features.iter().map(zeros).collect();
+    let mut categorical: Vec<_> =
+        counts.iter_mut().zip(0..).filter(|it| !it.0.is_empty()).collect();
+    for row in part.rows() {
+        for (counts, feature) in categorical.iter_mut().filter(|it| !row[it.1].is_nan()) {
+            counts[row[*feature] as usize] += 1;
+        }
+    }
+    counts
 }
 
 /// The median of the values that are not missing; 0 if all are.
@@ -191,6 +209,7 @@ mod tests {
     use ndarray::array;
 
     use super::*;
+    use crate::Dataset;
 
     const MISSING: f64 = f64::NAN;
 
@@ -207,10 +226,11 @@ mod tests {
 
     #[test]
     fn test_rows_take_the_median_mode_and_levels_of_the_training_rows() {
-        let preparation = Preparation::fit(&train(), false).unwrap();
+        let (preparation, _) = Preparation::fit(train().whole(), false).unwrap();
         let names: Vec<_> = preparation.features().iter().map(|it| it.name.as_str()).collect();
         assert_eq!(names, ["size", "colour=red", "colour=blue", "fixed"]);
-        let test = preparation.apply(&table(array![[MISSING, MISSING, 5.0], [2.0, 1.0, 0.1]]));
+        let test =
+            preparation.apply(table(array![[MISSING, MISSING, 5.0], [2.0, 1.0, 0.1]]).whole());
         assert_eq!(test.x, array![[3.0, 0.0, 1.0, 0.0], [2.0, 0.0, 0.0, 0.0]]);
         assert_eq!(test.categories.first(), Some(&(1..3)));
     }
@@ -219,7 +239,7 @@ mod tests {
     fn z_scores_do_not_depend_on_the_unit() {
         for unit in [1e-12, 1.0, 1e12] {
             let data = table(array![[unit, 0.0, unit], [3.0 * unit, 0.0, unit]]);
-            let x = Preparation::fit(&data, true).unwrap().apply(&data).x;
+            let x = Preparation::fit(data.whole(), true).unwrap().1.x;
             let expected = array![[-1.0, 0.0, 0.0], [1.0, 0.0, 0.0]];
             assert!(x.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-12), "{x}");
         }
@@ -227,8 +247,8 @@ mod tests {
 
     #[test]
     fn restoring_undoes_scaling_and_coding() {
-        let preparation = Preparation::fit(&train(), true).unwrap();
-        let restored = preparation.restore(preparation.apply(&train()).x.view());
+        let (preparation, rows) = Preparation::fit(train().whole(), true).unwrap();
+        let restored = preparation.restore(rows.x.view());
         let expected = array![[1.0, 0.0, 0.1], [3.0, 2.0, 0.1], [3.0, 2.0, 0.1], [8.0, 2.0, 0.1]];
         assert!(restored.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-12), "{restored}");
     }

@@ -77,8 +77,7 @@ impl Arguments {
         data: &Dataset,
         context: &Context,
     ) -> std::result::Result<Resampled, Failure> {
-        let preparation = Preparation::fit(data, self.table.scale())?;
-        let mut rows = preparation.apply(data);
+        let (preparation, mut rows) = Preparation::fit(data.whole(), self.table.scale())?;
         let reducer = self.reducer.as_ref().or(self.method.reducer.as_ref());
         let reducing = Context::new(self.table.seed().child("reducer"));
         let projection = reducer.map_or(Ok(None), |reducer| reducer.fit(&rows, &reducing))?;

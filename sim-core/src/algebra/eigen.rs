@@ -6,7 +6,8 @@
 use nalgebra::{DMatrix, SymmetricEigen};
 use ndarray::Array2;
 
-use crate::kernel::{Aligned, Symmetric, add_multiples, dot, dots};
+use super::tridiagonal::Tridiagonal;
+use crate::kernel::{Aligned, Symmetric, add_multiples, dot, dots, product};
 use crate::random::{Stream, uniform};
 use crate::{Failure, Seed};
 
@@ -14,33 +15,46 @@ use crate::{Failure, Seed};
 const SMALL: usize = 40;
 /// An eigenvalue below this share of the trace is rounding error.
 const NEGLIGIBLE: f64 = 1e-14;
-/// The residual at which an eigenvector is accepted, as a share of its eigenvalue.
-const TOLERANCE: f64 = 1e-10;
+/// An eigenvalue is known to be below another once its residual is this share of their distance.
+const CLEARLY_BELOW: f64 = 1e-3;
 
-struct Pair {
-    value: f64,
-    vector: Aligned,
+/// An eigenvalue and its unit vector.
+pub(super) struct Pair {
+    pub value: f64,
+    pub vector: Aligned,
 }
 
-/// The unit eigenvectors of the `count` largest eigenvalues that are not 0, one a row.
+/// The `count` largest eigenvalues that are not 0, falling, and their unit vectors, one a row. A
+/// vector is accepted once its residual is `tolerance` times its eigenvalue.
 pub(super) fn leading_eigenvectors(
     mut matrix: Symmetric,
     count: usize,
-) -> Result<Array2<f64>, Failure> {
+    tolerance: f64,
+) -> Result<(Vec<f64>, Array2<f64>), Failure> {
     let size = matrix.size();
     let trace: f64 = (0..size).map(|index| matrix[(index, index)]).sum();
     if !(trace * trace).is_finite() {
         return Err(Failure("the values are too large for principal components".to_owned()));
     }
     let (rows, floor) = (matrix.full_rows(), NEGLIGIBLE * trace);
-    let mut pairs = if size <= SMALL.max(3 * count) {
+    let mut pairs = if size <= SMALL {
         every_pair(DMatrix::from_fn(size, size, |row, column| rows[row][column]))
     } else {
-        leading_pairs(&rows, count, floor)
+        Lanczos { rows: &rows, floor, tolerance }.leading_pairs(count)
     };
     pairs.truncate(count);
     pairs.retain(|pair| pair.value > floor);
-    Ok(Array2::from_shape_fn((pairs.len(), size), |(row, column)| pairs[row].vector[column]))
+    Ok((pairs.iter().map(|pair| pair.value).collect(), stacked(&vectors(&pairs), size)))
+}
+
+fn vectors(pairs: &[Pair]) -> Vec<&[f64]> {
+    pairs.iter().map(|pair| &*pair.vector).collect()
+}
+
+/// The first `len` entries of each vector, one a row.
+fn stacked(vectors: &[&[f64]], len: usize) -> Array2<f64> {
+    let rows: Vec<&[f64]> = vectors.iter().map(|vector| &vector[..len]).collect();
+    Array2::from_shape_vec((rows.len(), len), rows.concat()).expect("whole rows")
 }
 
 /// By falling eigenvalue. Only the lower triangle is read.
@@ -53,86 +67,97 @@ fn every_pair(matrix: DMatrix<f64>) -> Vec<Pair> {
     pairs
 }
 
-/// One Lanczos run sees a repeated eigenvalue once, so runs follow until one finds nothing larger
-/// than what is kept.
-fn leading_pairs(rows: &[&[f64]], count: usize, floor: f64) -> Vec<Pair> {
-    let stream = &mut Seed::new(0).stream();
-    let mut found: Vec<Pair> = Vec::new();
-    loop {
-        let bar = found.get(count - 1).map_or(0.0, |last| last.value) + floor;
-        let more = lanczos(rows, &found, count.saturating_sub(found.len()).max(1), floor, stream);
-        if more[0].value <= bar {
-            return found;
-        }
-        found.extend(more);
-        found.sort_by(|left, right| right.value.total_cmp(&left.value));
-        found.truncate(count);
-    }
-}
-
-/// Up to `count` leading pairs orthogonal to those `found`, and at least one.
-fn lanczos(
-    rows: &[&[f64]],
-    found: &[Pair],
-    count: usize,
+struct Lanczos<'a> {
+    rows: &'a [&'a [f64]],
     floor: f64,
-    stream: &mut Stream,
-) -> Vec<Pair> {
-    let size = rows.len();
-    let mut basis: Vec<Aligned> = Vec::new();
-    let (mut diagonal, mut lengths) = (Vec::new(), Vec::new());
-    let mut next = Aligned::padded((0..size).map(|_| uniform(-1.0, 1.0, stream)));
-    let mut length = orthogonalise(&mut next, found, &basis);
-    let mut next_check = 2 * count + 16;
-    loop {
-        next.iter_mut().for_each(|value| *value /= length);
-        let mut image = Aligned::zeros(next.len());
-        dots(rows, &next, &mut image);
-        diagonal.push(dot(&image, &next));
-        basis.push(std::mem::replace(&mut next, image));
-        length = orthogonalise(&mut next, found, &basis);
-        lengths.push(length);
+    tolerance: f64,
+}
 
-        let steps = basis.len();
-        let exhausted = length <= floor || steps + found.len() == size;
-        if steps < next_check && !exhausted {
-            continue;
+impl Lanczos<'_> {
+    /// One run sees a repeated eigenvalue once, so runs follow until one finds nothing larger than
+    /// what is kept.
+    fn leading_pairs(&self, count: usize) -> Vec<Pair> {
+        let stream = &mut Seed::new(0).stream();
+        let mut found: Vec<Pair> = Vec::new();
+        while found.len() < self.rows.len() {
+            let bar = found.get(count - 1).map_or(0.0, |last| last.value) + self.floor;
+            let (more, saw_all) = self.run(&found, (count - found.len()).max(1), bar, stream);
+            if more[0].value <= bar {
+                break;
+            }
+            found.extend(more);
+            found.sort_by(|left, right| right.value.total_cmp(&left.value));
+            found.truncate(count);
+            if saw_all {
+                break;
+            }
         }
-        next_check = steps + steps / 2;
-        let mut pairs = every_pair(DMatrix::from_fn(steps, steps, |row, column| {
-            match row.checked_sub(column) {
-                Some(0) => diagonal[row],
-                Some(1) => lengths[column],
-                _ => 0.0,
+        found
+    }
+
+    /// Up to `count` leading pairs orthogonal to those `found`, and whether it went through all
+    /// the space beside them. It stops early if even the first is below `bar`.
+    fn run(
+        &self,
+        found: &[Pair],
+        count: usize,
+        bar: f64,
+        stream: &mut Stream,
+    ) -> (Vec<Pair>, bool) {
+        let (size, known) = (self.rows.len(), vectors(found));
+        let (mut basis, mut reduced) = (Vec::<Aligned>::new(), Tridiagonal::default());
+        let mut next = Aligned::padded((0..size).map(|_| uniform(-1.0, 1.0, stream)));
+        let mut length = orthogonalise(&mut next, &known);
+        let mut next_check = 2 * count + 8;
+        loop {
+            next.iter_mut().for_each(|value| *value /= length);
+            let mut image = Aligned::zeros(next.len());
+            dots(self.rows, &next, &mut image);
+            let entry = dot(&image, &next);
+            add_multiples(&mut image, &[&next], &[-entry]);
+            basis.last().inspect(|last| add_multiples(&mut image, &[last], &[-length]));
+            basis.push(std::mem::replace(&mut next, image));
+            let others = Vec::from_iter(known.iter().copied().chain(basis.iter().map(|it| &**it)));
+            length = orthogonalise(&mut next, &others);
+            reduced.diagonal.push(entry);
+            reduced.links.push(length);
+
+            let (steps, saw_all) = (basis.len(), others.len() == size);
+            let exhausted = length <= self.floor || saw_all;
+            if steps < next_check && !exhausted {
+                continue;
             }
-        }));
-        pairs.truncate(count);
-        let settled = |pair: &Pair| {
-            (length * pair.vector[steps - 1]).abs() <= floor.max(TOLERANCE * pair.value)
-        };
-        if exhausted || pairs.iter().all(settled) {
-            let basis: Vec<&[f64]> = basis.iter().map(|vector| &**vector).collect();
-            for pair in &mut pairs {
-                let factors = std::mem::replace(&mut pair.vector, Aligned::zeros(next.len()));
-                add_multiples(&mut pair.vector, &basis, &factors);
+            next_check = steps + count.max(steps / 16).max(4);
+            let mut pairs = reduced.leading_pairs(count, stream);
+            let residual = |pair: &Pair| (length * pair.vector[steps - 1]).abs();
+            let settled =
+                |pair: &Pair| residual(pair) <= self.floor.max(self.tolerance * pair.value);
+            let is_below = residual(&pairs[0]) <= CLEARLY_BELOW * (bar - pairs[0].value);
+            if exhausted || is_below || pairs.iter().all(settled) {
+                let basis = stacked(&others[known.len()..], size);
+                let combined = product(stacked(&vectors(&pairs), steps).view(), basis.view());
+                for (pair, vector) in pairs.iter_mut().zip(combined.rows()) {
+                    pair.vector = Aligned::padded(vector.iter().copied());
+                }
+                return (pairs, saw_all);
             }
-            return pairs;
         }
     }
 }
 
-/// Removes the parts of `vector` along `found` and `basis`, and gives the length of the rest.
-fn orthogonalise(vector: &mut [f64], found: &[Pair], basis: &[Aligned]) -> f64 {
-    let others: Vec<&[f64]> =
-        found.iter().map(|pair| &pair.vector).chain(basis).map(|other| &**other).collect();
-    let mut parts = vec![0.0; others.len()];
-    // The second pass removes the rounding error of the first.
+/// Removes the parts of `vector` along orthonormal `others`, and gives the length of the rest.
+pub(super) fn orthogonalise(vector: &mut [f64], others: &[&[f64]]) -> f64 {
+    let (mut parts, mut square) = (vec![0.0; others.len()], dot(vector, vector));
     for _ in 0..2 {
-        dots(&others, vector, &mut parts);
+        dots(others, vector, &mut parts);
         parts.iter_mut().for_each(|part| *part = -*part);
-        add_multiples(vector, &others, &parts);
+        add_multiples(vector, others, &parts);
+        // Only a pass that removes much leaves a rounding error that needs a second.
+        if std::mem::replace(&mut square, dot(vector, vector)) < 2.0 * square {
+            break;
+        }
     }
-    dot(vector, vector).sqrt()
+    square.sqrt()
 }
 
 #[cfg(test)]
@@ -140,14 +165,14 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::kernel::{noise, product, same_on_every_level};
+    use crate::kernel::{noise, same_on_every_level};
 
     /// A matrix with these eigenvalues and then zeros, in a random basis.
     fn with_spectrum(size: usize, spectrum: &[f64]) -> Array2<f64> {
         let mut basis: Vec<Aligned> = Vec::new();
         for row in noise(spectrum.len(), size).rows() {
             let mut vector = Aligned::padded(row.iter().copied());
-            let length = orthogonalise(&mut vector, &[], &basis);
+            let length = orthogonalise(&mut vector, &Vec::from_iter(basis.iter().map(|it| &**it)));
             vector.iter_mut().for_each(|value| *value /= length);
             basis.push(vector);
         }
@@ -163,7 +188,7 @@ mod tests {
         fn the_largest_eigenvalues_are_found_with_their_repeats(
             levels in prop::collection::vec(1..40_u8, 0..70),
             zeros in 1..30_usize,
-            count in 1..7_usize,
+            count in prop::sample::select(vec![1, 2, 3, 6, 30, 200_usize]),
         ) {
             let mut spectrum: Vec<f64> = levels.into_iter().map(f64::from).collect();
             spectrum.sort_by(|left, right| right.total_cmp(left));
@@ -172,7 +197,7 @@ mod tests {
             let vectors = same_on_every_level(|| {
                 let mut matrix = Symmetric::zeros(size);
                 full.indexed_iter().for_each(|(at, &value)| matrix[at] = value);
-                leading_eigenvectors(matrix, count).unwrap()
+                leading_eigenvectors(matrix, count, 1e-10).unwrap().1
             });
             prop_assert_eq!(vectors.nrows(), count.min(spectrum.len()));
             for ((row, column), image) in product(vectors.view(), full.view()).indexed_iter() {

@@ -3,6 +3,7 @@
 mod centred;
 mod components;
 mod eigen;
+mod tridiagonal;
 
 pub(crate) use centred::{Centred, column_means, column_squares};
-pub(crate) use components::principal_axes;
+pub(crate) use components::{Digits, principal_axes};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::tally::Branch;
-use crate::data::class_counts;
+use crate::data::{Part, class_counts};
 use crate::model::Training;
 use crate::prepare::Preparation;
 use crate::reduce::Reducer;
@@ -15,17 +15,17 @@ use crate::{
 
 /// A split's rows as numbers.
 pub(super) struct Prepared {
-    pub train: Sample,
+    pub train: Arc<Training>,
     pub test: Arc<Sample>,
     pub features: Arc<[Feature]>,
 }
 
 impl Prepared {
-    pub fn new(train: &Dataset, test: &Dataset, scale: bool) -> Result<Self, Failure> {
-        require_both_classes(&train.y, "the training rows")?;
-        let preparation = Preparation::fit(train, scale)?;
+    pub fn new([train, test]: [Part; 2], scale: bool) -> Result<Self, Failure> {
+        require_both_classes(&train.labels(), "the training rows")?;
+        let (preparation, train) = Preparation::fit(train, scale)?;
         Ok(Self {
-            train: preparation.apply(train),
+            train: Arc::new(Training::new(train)),
             test: Arc::new(preparation.apply(test)),
             features: Arc::clone(preparation.features()),
         })
@@ -40,7 +40,7 @@ impl Prepared {
         Ok(reducer.fit(&self.train, context)?.map(|projection| {
             let encode =
                 |rows: &Sample| Sample::numeric(projection.encode(rows.x.view()), rows.y.clone());
-            let train = encode(&self.train);
+            let train = Arc::new(Training::new(encode(&self.train)));
             let features =
                 (1..=train.x.ncols()).map(|number| Feature::numeric(format!("z{number}")));
             Self { features: features.collect(), train, test: Arc::new(encode(&self.test)) }
@@ -57,11 +57,11 @@ fn resampler_seed(fold: Seed) -> Seed {
 }
 
 fn resample(
-    rows: &Sample,
+    rows: &Arc<Training>,
     resampler: &dyn Resampler,
     context: &Context,
-) -> Result<Sample, Failure> {
-    let resampled = resampler.resample(rows, context)?.apply(rows);
+) -> Result<Training, Failure> {
+    let resampled = Training::resampled(rows, &resampler.resample(rows, context)?);
     require_both_classes(&resampled.y, "the resampled rows")?;
     Ok(resampled)
 }
@@ -100,13 +100,9 @@ impl<'a> Folds<'a> {
         evaluation: &'a Evaluation,
         seed: Seed,
     ) -> Option<Self> {
-        let fold = |branch: &Branch, train: &Sample, held_out, seed| {
+        let fold = |branch: &Branch, train: &Arc<Training>, held_out, seed| {
             branch.attempt(resampler.name(), resampler_seed(seed), |context| {
-                Ok(Fold {
-                    training: Training::new(resample(train, &**resampler, context)?),
-                    held_out,
-                    seed,
-                })
+                Ok(Fold { training: resample(train, &**resampler, context)?, held_out, seed })
             })
         };
         let outer = branch.or_fail(fold(branch, &rows.train, Arc::clone(&rows.test), seed))?;
@@ -116,7 +112,11 @@ impl<'a> Folds<'a> {
             users.each_fold(count, |index| {
                 let split = &splits[index];
                 let held_out = Arc::new(rows.train.take(&split.test));
-                fold(&users, &rows.train.take(&split.train), held_out, seed.nth("fold", index))
+                let train = Arc::new(Training::new(rows.train.take(&split.train)));
+                let mut fold = fold(&users, &train, held_out, seed.nth("fold", index))?;
+                // These real rows are this resampler's own copy, so there is nothing to share.
+                fold.training.forget_real();
+                Ok(fold)
             })
         };
         let inner = (branch.divide(|pipeline| pipeline.inner_folds(evaluation)).into_iter())
@@ -150,7 +150,7 @@ impl Inputs {
         scale: bool,
         seed: Seed,
     ) -> Result<Self, Failure> {
-        let prepared = Prepared::new(&train, &test, scale)?;
+        let prepared = Prepared::new([train.whole(), test.whole()], scale)?;
         let rows = prepared
             .reduced(&*pipeline.reducer, &Context::new(reducer_seed(seed)))?
             .unwrap_or(prepared);
@@ -160,9 +160,9 @@ impl Inputs {
         Ok(Self {
             train,
             test,
-            prepared_train: rows.train,
+            prepared_train: Sample::clone(&rows.train),
             prepared_test,
-            resampled,
+            resampled: Sample::clone(&resampled),
             features: rows.features,
         })
     }

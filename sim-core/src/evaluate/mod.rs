@@ -19,6 +19,7 @@ pub use fold::Inputs;
 pub use outcome::{Outcome, SplitOutcome};
 pub use rehearsal::Rehearsal;
 
+use crate::data::Part;
 use crate::generate::{Generator, Subsample};
 use crate::{Context, Dataset, Evaluation, Failure, Method, Pipeline, Seed, Shape};
 use fold::{Folds, Prepared};
@@ -76,7 +77,7 @@ impl Replicate<'_> {
         });
         let Some((splits, data)) = drawn else { return };
         splits.par_iter().enumerate().for_each(|(index, split)| {
-            let parts = || (data.take(&split.train), data.take(&split.test));
+            let parts = [data.part(&split.train), data.part(&split.test)];
             run_split(&tally.split(index), parts, self.evaluation, self.split_seed(index));
         });
     }
@@ -130,20 +131,12 @@ pub fn on_split(
 ) -> Vec<Outcome> {
     tally::collect(|finished| {
         let tally = Tally::new(pipelines, 1, finished);
-        run_split(&tally.split(0), || (train.clone(), test.clone()), evaluation, seed);
+        run_split(&tally.split(0), [train.whole(), test.whole()], evaluation, seed);
     })
 }
 
-fn run_split(
-    all: &Branch,
-    parts: impl FnOnce() -> (Dataset, Dataset),
-    evaluation: &Evaluation,
-    seed: Seed,
-) {
-    let prepared = all.step("preparation", seed, |_| {
-        let (train, test) = parts();
-        Prepared::new(&train, &test, evaluation.scale)
-    });
+fn run_split(all: &Branch, parts: [Part; 2], evaluation: &Evaluation, seed: Seed) {
+    let prepared = all.step("preparation", seed, |_| Prepared::new(parts, evaluation.scale));
     let Some(prepared) = prepared else { return };
     all.fork(
         |pipeline| &pipeline.reducer,

@@ -28,7 +28,7 @@ impl Replicate<'_> {
         let skipped = Mutex::new(0.0);
         let outcomes = tally::collect(|finished| {
             let tally = Tally::new(pipelines, 1, finished).rehearsing(&skipped);
-            let parts = || (data.take(&splits[0].train), data.take(&splits[0].test));
+            let parts = [data.part(&splits[0].train), data.part(&splits[0].test)];
             run_split(&tally.split(0), parts, self.evaluation, self.split_seed(0));
         });
         let skipped = skipped.into_inner().unwrap_or_else(PoisonError::into_inner);

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use ndarray::{Array2, ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView2, Axis, Zip, s};
 use rand::RngExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Generator, ImbalanceRatio, MAX_FEATURES, MAX_ROWS, MAX_VALUES, check_shape};
-use crate::kernel::add_product;
+use crate::kernel::{Real, add_product};
 use crate::method::Parameters;
-use crate::random::{Stream, normal, permutation, uniform};
+use crate::random::{Stream, normal, permutation};
 use crate::{Context, Dataset, Failure, Feature, Invalid, Shape};
 
 /// Gaussian clusters on the vertices of a hypercube, each with its own random covariance, beside
@@ -65,7 +65,7 @@ fn usual_flip() -> f64 {
 
 impl Parameters for Hypercube {
     const NAME: &str = "hypercube";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SOURCE: &str = "Guyon (2003), as scikit-learn's make_classification";
 
     fn resolve(self) -> Result<Self, Invalid> {
@@ -119,7 +119,9 @@ impl Generator for Hypercube {
         let (common, own) = (self.noise_correlation.sqrt(), (1.0 - self.noise_correlation).sqrt());
         for row in permutation(self.n, stream) {
             unshuffled.clear();
-            unshuffled.extend(signal.row(row).iter().chain(redundant.row(row)));
+            for part in [&signal, &redundant] {
+                unshuffled.extend_from_slice(part.row(row).to_slice().expect("row-major"));
+            }
             let shared = common * normal(stream);
             unshuffled.resize_with(self.features, || shared + own * normal(stream));
             values.extend(columns.iter().map(|&column| unshuffled[column]));
@@ -151,15 +153,17 @@ impl Hypercube {
                     }
                 };
                 let rows = (class_rows + cluster) / self.clusters;
-                let round =
-                    Array2::from_shape_simple_fn((rows, self.informative), || normal(stream));
-                let mut points = mix(round.view(), self.informative, stream);
-                for mut point in points.rows_mut() {
-                    for (value, &high) in point.iter_mut().zip(&vertex) {
-                        *value += if high { self.separation } else { -self.separation };
-                    }
-                }
-                signal.slice_mut(s![labels.len()..labels.len() + rows, ..]).assign(&points);
+                let round = Array2::from_shape_simple_fn((rows, self.informative), || {
+                    normal(stream) as f32
+                }); // Single precision halves the time, and holds all 24 bits of a draw.
+                let points = mix(round.view(), self.informative, stream);
+                let centre: Vec<f64> = (vertex.iter())
+                    .map(|&high| if high { self.separation } else { -self.separation })
+                    .collect();
+                Zip::from(signal.slice_mut(s![labels.len()..labels.len() + rows, ..]))
+                    .and(&points)
+                    .and_broadcast(&centre)
+                    .for_each(|value, &point, centre| *value = f64::from(point) + centre);
                 labels.resize(labels.len() + rows, class);
             }
         }
@@ -168,13 +172,20 @@ impl Hypercube {
 }
 
 /// `points` times a matrix of U(-1, 1) with `columns` columns, which is drawn a band at a time.
-fn mix(points: ArrayView2<f64>, columns: usize, stream: &mut Stream) -> Array2<f64> {
-    const BAND: usize = 192;
-    let mut mixed = Array2::zeros((points.nrows(), columns));
+fn mix<T: Real + From<f32>>(
+    points: ArrayView2<T>,
+    columns: usize,
+    stream: &mut Stream,
+) -> Array2<T> {
+    const BAND: usize = 256;
+    let mut mixed = Array2::from_elem((points.nrows(), columns), T::default());
+    let mut draws = Vec::new();
     for band in points.axis_chunks_iter(Axis(1), BAND) {
-        let shape = (band.ncols(), columns);
-        let mixing = Array2::from_shape_simple_fn(shape, || uniform(-1.0, 1.0, stream));
-        add_product(mixed.view_mut(), band, mixing.view());
+        draws.resize(band.ncols() * columns, 0_i32);
+        stream.fill(&mut draws[..]);
+        let uniform = draws.iter().map(|&draw| T::from(draw as f32 / -(i32::MIN as f32)));
+        let mixing = Array2::from_shape_vec((band.ncols(), columns), uniform.collect());
+        add_product(mixed.view_mut(), band, mixing.expect("whole rows").view());
     }
     mixed
 }

@@ -35,6 +35,12 @@ impl Symmetric {
         self.size.next_multiple_of(LANES)
     }
 
+    /// One row, padded with zeros.
+    pub fn row_mut(&mut self, row: usize) -> &mut [f64] {
+        let stride = self.stride();
+        &mut self.values[row * stride..][..stride]
+    }
+
     /// Fills in the lower triangle, and gives the rows, padded with zeros.
     pub fn full_rows(&mut self) -> Vec<&[f64]> {
         for row in 0..self.size {

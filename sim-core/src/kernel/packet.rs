@@ -87,17 +87,40 @@ impl<S: Simd> Packet<S> {
         }
     }
 
+    /// Takes the ascending distances, by query and rank, of neighbours that were found elsewhere.
+    #[inline(always)]
+    pub fn start_from(&mut self, distance: impl Fn(usize, usize) -> f32) {
+        let growth = self.growth();
+        for (half, first) in self.halves.iter_mut().zip([0, S::f32s::LEN]) {
+            for (rank, least) in half.least.iter_mut().enumerate() {
+                for (lane, least) in least.as_mut_slice().iter_mut().enumerate() {
+                    *least = distance(first + lane, rank);
+                }
+            }
+            half.tighten(growth);
+        }
+    }
+
+    /// The most that rounding can change the ratio of two distances.
+    #[inline(always)]
+    fn growth(&self) -> f32 {
+        (1.0 + 2.0 * self.error) / (1.0 - 2.0 * self.error).max(0.0)
+    }
+
     /// Whether a row in the box with these corners could be a neighbour of any query.
     #[inline(always)]
     pub fn reaches(&self, low: &[f32], high: &[f32]) -> bool {
         let zero = S::f32s::splat(self.simd, 0.0);
-        let mut sums = [zero; 2];
+        // Columns take turns between two sums, so that each waits half as long for the last.
+        let (mut sums, mut others) = ([zero; 2], [zero; 2]);
         for (pair, (&low, &high)) in self.columns.iter().zip(low.iter().zip(high)) {
             for (sum, &column) in sums.iter_mut().zip(pair) {
                 let gap = (column + low).max(zero).min(column + high);
                 *sum = gap.mul_add(gap, *sum);
             }
+            (sums, others) = (others, sums);
         }
+        let sums = [sums[0] + others[0], sums[1] + others[1]];
         let [first, second] = &self.halves;
         ((sums[0] * 0.5).simd_lt(first.limits) | (sums[1] * 0.5).simd_lt(second.limits)).any_true()
     }
@@ -105,7 +128,7 @@ impl<S: Simd> Packet<S> {
     /// Measures whole tiles of rows, whose slots count from `first`. An infinite norm is padding.
     #[inline(always)]
     pub fn scan(&mut self, rows: &[f32], norms: &[f32], first: usize) {
-        let growth = (1.0 + 2.0 * self.error) / (1.0 - 2.0 * self.error).max(0.0);
+        let growth = self.growth();
         let runs = rows.chunks(RUN * self.columns.len()).zip(norms.chunks(RUN));
         for ((rows, norms), first) in runs.zip((first..).step_by(RUN)) {
             let hits = self.measure(rows, norms);
@@ -216,6 +239,11 @@ impl<S: Simd> Lanes<S> {
                 (*least, rising) = (least.min(rising), least.max(rising));
             }
         }
+        self.tighten(growth);
+    }
+
+    #[inline(always)]
+    fn tighten(&mut self, growth: f32) {
         self.limits = (self.least[self.least.len() - 1] + self.margins) * growth + self.margins;
     }
 }

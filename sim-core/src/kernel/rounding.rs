@@ -49,6 +49,13 @@ impl Rounding {
         (rounding, prints)
     }
 
+    /// What a squared distance between two rows is for their rounded values, halved.
+    #[inline(always)]
+    pub fn distance(&self, squared: f64) -> f32 {
+        // NaN, from an infinite distance, sets no limit.
+        ((0.5 * squared * self.scale * self.scale) as f32).min(f32::INFINITY)
+    }
+
     /// The number of values that [`Self::round`] writes: a row, then zeros.
     #[inline(always)]
     pub fn padded_width(&self) -> usize {

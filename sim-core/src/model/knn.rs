@@ -1,13 +1,15 @@
 //! The vote of the nearest training rows.
 
+use std::sync::{Arc, OnceLock};
+
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Fit, Fitted, Model, Scores};
-use crate::Failure;
 use crate::method::Parameters;
 use crate::neighbours::{MAX_NEIGHBOURS, Neighbour, Neighbours, inverse_distance_weights};
+use crate::{Failure, Sample};
 
 /// The share of positives among the nearest training rows, by Euclidean distance. Of equally
 /// distant rows, the earlier is nearer.
@@ -49,11 +51,14 @@ impl Model for Knn {
         if rows < self.k {
             fit.context.note(format!("`k` is {}, so all {rows} training rows vote", self.k));
         }
+        let k = self.k.min(rows);
+        let uses_all = fit.features.len() == fit.training.x.ncols();
+        let real = fit.training.real().filter(|real| uses_all && real.y.len() >= k);
         Ok(Box::new(Voters {
-            x: take_columns(fit.training.x.view(), fit.features).into_owned(),
-            y: fit.training.y.clone(),
+            rows: fit.training.sample(),
+            real: real.map(|real| real.shared(&k.to_string(), || RealRows::new(real.sample(), k))),
             features: fit.features.to_vec(),
-            k: self.k.min(rows),
+            k,
             weights: self.weights,
         }))
     }
@@ -63,9 +68,33 @@ impl Model for Knn {
     }
 }
 
+/// The rows before resampling. Pipelines that only add to them score the same test rows, so these
+/// are searched once.
+struct RealRows {
+    rows: Arc<Sample>,
+    k: usize,
+    first_search: OnceLock<(Array2<f64>, Neighbours)>,
+}
+
+impl RealRows {
+    fn new(rows: Arc<Sample>, k: usize) -> Self {
+        Self { rows, k, first_search: OnceLock::new() }
+    }
+
+    /// Threads that come at once each search: one that waited could be the one that rayon needs.
+    fn nearest(&self, queries: ArrayView2<f64>) -> Neighbours {
+        if let Some((_, found)) = self.first_search.get().filter(|(asked, _)| asked == queries) {
+            return found.clone();
+        }
+        let found = Neighbours::search(self.rows.x.view(), queries, self.k);
+        self.first_search.get_or_init(|| (queries.to_owned(), found.clone()));
+        found
+    }
+}
+
 struct Voters {
-    x: Array2<f64>,
-    y: Vec<bool>,
+    rows: Arc<Sample>,
+    real: Option<Arc<RealRows>>,
     features: Vec<usize>,
     k: usize,
     weights: Votes,
@@ -73,7 +102,7 @@ struct Voters {
 
 impl Voters {
     fn positive_share(&self, near: &[Neighbour]) -> f64 {
-        let labels = near.iter().map(|it| self.y[it.row]);
+        let labels = near.iter().map(|it| self.rows.y[it.row]);
         match self.weights {
             Votes::Uniform => labels.filter(|&label| label).count() as f64 / self.k as f64,
             Votes::Distance => {
@@ -89,8 +118,13 @@ impl Voters {
 
 impl Fitted for Voters {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
-        let queries = take_columns(x, &self.features);
-        let neighbours = Neighbours::search(self.x.view(), queries.view(), self.k);
+        let [pool, queries] =
+            [self.rows.x.view(), x.view()].map(|it| take_columns(it, &self.features));
+        let (pool, queries) = (pool.view(), queries.view());
+        let neighbours = match &self.real {
+            Some(real) => real.nearest(queries).extended(pool, real.rows.y.len(), queries),
+            None => Neighbours::search(pool, queries, self.k),
+        };
         Ok(Scores::Probability(neighbours.iter().map(|near| self.positive_share(near)).collect()))
     }
 

@@ -11,10 +11,12 @@ use crate::Sample;
 use crate::algebra::column_means;
 use crate::data::class_counts;
 use crate::memo::Memo;
+use crate::resample::Resampled;
 
 /// The rows that every model and ranking of one fold learns from.
 pub struct Training {
-    sample: Sample,
+    sample: Arc<Sample>,
+    real: Option<Arc<Training>>,
     columns: OnceLock<Vec<f64>>,
     shared: Memo,
 }
@@ -22,7 +24,38 @@ pub struct Training {
 impl Training {
     /// Wraps `sample`. Views of it are made when they are first used.
     pub fn new(sample: Sample) -> Self {
-        Self { sample, columns: OnceLock::new(), shared: Memo::default() }
+        Self {
+            sample: Arc::new(sample),
+            real: None,
+            columns: OnceLock::new(),
+            shared: Memo::default(),
+        }
+    }
+
+    /// What a resampler made of `real`.
+    pub(crate) fn resampled(real: &Arc<Self>, resampled: &Resampled) -> Self {
+        let keeps_all = resampled.kept.iter().copied().take(real.y.len()).eq(0..real.y.len());
+        let sample =
+            match keeps_all && resampled.kept.len() + resampled.labels.len() == real.y.len() {
+                true => real.sample(),
+                false => Arc::new(resampled.apply(real)),
+            };
+        let real = keeps_all.then(|| Arc::clone(real));
+        Self { sample, real, columns: OnceLock::new(), shared: Memo::default() }
+    }
+
+    pub(crate) fn forget_real(&mut self) {
+        self.real = None;
+    }
+
+    /// Its rows, for a fitted model to keep.
+    pub fn sample(&self) -> Arc<Sample> {
+        Arc::clone(&self.sample)
+    }
+
+    /// The rows before resampling, if these start with all of them. Every resampler has the same.
+    pub fn real(&self) -> Option<&Self> {
+        self.real.as_deref()
     }
 
     /// One column's values, contiguous.

@@ -32,11 +32,6 @@ impl Neighbour {
     fn rank(self) -> u128 {
         u128::from(self.squared.to_bits()) << 64 | self.row as u128
     }
-
-    #[inline(always)]
-    fn from_rank(rank: u128) -> Self {
-        Self { squared: f64::from_bits((rank >> 64) as u64), row: rank as usize }
-    }
 }
 
 /// The same number of neighbours for each query, the nearest first.
@@ -50,11 +45,31 @@ impl Neighbours {
     /// The `k` rows of `pool` nearest to each query. `k` is from 1 to the number of rows.
     pub fn search(pool: ArrayView2<f64>, queries: ArrayView2<f64>, k: usize) -> Self {
         assert!((1..=pool.nrows()).contains(&k), "{k} neighbours among {} rows", pool.nrows());
-        assert_eq!(pool.ncols(), queries.ncols());
+        Self { k, found: vec![Neighbour::NONE; queries.nrows() * k] }.extended(pool, 0, queries)
+    }
+
+    /// The neighbours of the same `queries` once the pool's rows from `first` on are searched too.
+    pub fn extended(
+        mut self,
+        pool: ArrayView2<f64>,
+        first: usize,
+        queries: ArrayView2<f64>,
+    ) -> Self {
+        let width = pool.ncols();
+        assert_eq!((self.found.len() / self.k, width), queries.dim());
         let (pool, queries) = (pool.as_standard_layout(), queries.as_standard_layout());
-        let [pool_values, query_values] =
+        let [pool, queries] =
             [pool.as_slice(), queries.as_slice()].map(|values| values.expect("standard layout"));
-        Self { k, found: search::search(pool_values, query_values, pool.ncols(), k) }
+        if first * width < pool.len() {
+            search::search(
+                (&pool[first * width..], first),
+                queries,
+                width,
+                self.k,
+                &mut self.found,
+            );
+        }
+        self
     }
 
     /// The `k` other rows of `pool` nearest to each of its given rows. A row is left out by its
@@ -92,7 +107,7 @@ pub fn inverse_distance_weights(distances: &mut [f64]) {
 
 #[cfg(test)]
 mod tests {
-    use ndarray::{Array2, array};
+    use ndarray::{Array2, array, s};
     use proptest::prelude::*;
     use rand::RngExt;
 
@@ -119,6 +134,10 @@ mod tests {
     fn assert_exact(pool: &Array2<f64>, queries: &Array2<f64>, k: usize) {
         let found = same_on_every_level(|| Neighbours::search(pool.view(), queries.view(), k));
         assert_eq!(found, by_sorting(pool, queries, k));
+        let first = k.midpoint(pool.nrows());
+        let in_two_parts = Neighbours::search(pool.slice(s![..first, ..]), queries.view(), k)
+            .extended(pool.view(), first, queries.view());
+        assert_eq!(in_two_parts, found);
     }
 
     /// Kinds of value that strain single precision, the tree or the handling of ties.

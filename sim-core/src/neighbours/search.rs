@@ -3,8 +3,6 @@
 //! In few dimensions most of the tree is skipped. In many, none is, and the walk amounts to a
 //! matrix product. Either way it only proposes rows: exact distances decide among them.
 
-use std::hint::select_unpredictable;
-
 use fearless_simd::Simd;
 use rayon::prelude::*;
 
@@ -17,8 +15,15 @@ const BATCH: usize = 2048;
 /// The most rows that a packet holds before they are measured exactly.
 const HELD: usize = 8192;
 
-/// The `k` nearest rows of `pool` to each query in turn. Both have `width` values a row.
-pub(super) fn search(pool: &[f64], queries: &[f64], width: usize, k: usize) -> Vec<Neighbour> {
+/// Updates `found`, the `k` nearest rows to each query in turn, with those of `pool`, which count
+/// from `first`. Both have `width` values a row.
+pub(super) fn search(
+    (pool, first): (&[f64], usize),
+    queries: &[f64],
+    width: usize,
+    k: usize,
+    found: &mut [Neighbour],
+) {
     let (rows, count) = (pool.len() / width, queries.len() / width);
     // Small leaves pay only where boxes exclude much, and where many queries share their cost.
     let leaf = (16 * width).clamp(48, 144).max(2 * rows / count.max(1));
@@ -27,8 +32,7 @@ pub(super) fn search(pool: &[f64], queries: &[f64], width: usize, k: usize) -> V
     let mut order: Vec<(usize, usize)> = homes.zip(0..).collect();
     order.sort_unstable_by_key(|&(home, _)| home);
 
-    let search = Search { tree: &tree, pool, queries, k };
-    let mut found = vec![Neighbour::NONE; count * k];
+    let search = Search { tree: &tree, pool, first, queries, k };
     let mut unclaimed: Vec<_> = found.chunks_exact_mut(k).collect();
     let mut tasks: Vec<Task> = (order.into_iter())
         .map(|(home, query)| Task { home, query, nearest: std::mem::take(&mut unclaimed[query]) })
@@ -39,7 +43,6 @@ pub(super) fn search(pool: &[f64], queries: &[f64], width: usize, k: usize) -> V
     } else {
         tasks.par_chunks_mut(BATCH).for_each(run);
     }
-    found
 }
 
 struct Task<'a> {
@@ -52,6 +55,7 @@ struct Task<'a> {
 struct Search<'a> {
     tree: &'a Tree,
     pool: &'a [f64],
+    first: usize,
     queries: &'a [f64],
     k: usize,
 }
@@ -71,6 +75,15 @@ impl Search<'_> {
                 *norm = tree.rounding.round(simd, query, &mut rounded[lane * width..]);
             }
             packet.load(&rounded, &norms);
+            if self.first > 0 {
+                packet.start_from(
+                    #[inline(always)]
+                    |lane, rank| {
+                        tree.rounding
+                            .distance(tasks[lane.min(tasks.len() - 1)].nearest[rank].squared)
+                    },
+                );
+            }
             homes.clear();
             homes.extend(tasks.iter().map(|task| task.home));
             homes.dedup();
@@ -140,7 +153,7 @@ impl Search<'_> {
             );
         }
         for (lane, near) in candidates.drain(..) {
-            insert(tasks[lane].nearest, near);
+            insert(tasks[lane].nearest, Neighbour { row: self.first + near.row, ..near });
         }
     }
 
@@ -153,12 +166,12 @@ impl Search<'_> {
 /// Puts `new` in its place, and drops the farthest.
 #[inline(always)]
 fn insert(nearest: &mut [Neighbour], new: Neighbour) {
-    let mut rising = new.rank();
-    if rising < nearest[nearest.len() - 1].rank() {
-        for near in nearest {
-            let (own, stays) = (near.rank(), near.rank() < rising);
-            *near = Neighbour::from_rank(select_unpredictable(stays, own, rising));
-            rising = select_unpredictable(stays, rising, own);
-        }
+    // Counting the nearer rows, unlike looking for the place, has no branch to mispredict.
+    let place = nearest.iter().filter(|near| near.rank() < new.rank()).count();
+    for slot in (1..nearest.len()).rev() {
+        nearest[slot] = nearest[slot - usize::from(slot > place)];
+    }
+    if let Some(slot) = nearest.get_mut(place) {
+        *slot = new;
     }
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Ranking;
-use crate::algebra::principal_axes;
+use crate::algebra::{Digits, principal_axes};
 use crate::generate::MAX_FEATURES;
 use crate::method::Parameters;
 use crate::model::Training;
@@ -28,13 +28,14 @@ impl Default for Pcl {
 
 impl Parameters for Pcl {
     const NAME: &str = "pcl";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SOURCE: &str = "Matharaarachchi, Domaratzki and Muthukumarana (2021)";
 }
 
 impl Ranking for Pcl {
     fn scores(&self, training: &Training, context: &Context) -> Result<Vec<f64>, Failure> {
-        let axes = principal_axes(training.x.view(), &training.means(), self.components)?;
+        let axes =
+            principal_axes(training.x.view(), &training.means(), self.components, Digits::Six)?;
         if axes.nrows() < self.components.min(training.x.ncols()) {
             context.note(format!(
                 "`pcl` found variance in fewer than {} components, and used those",

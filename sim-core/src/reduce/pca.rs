@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::standardised::Standardised;
 use super::{Footprint, Projection, Reducer};
-use crate::algebra::{column_means, principal_axes};
+use crate::algebra::{Digits, column_means, principal_axes};
 use crate::generate::MAX_FEATURES;
 use crate::kernel::{product, set_product};
 use crate::method::Parameters;
@@ -29,14 +29,14 @@ impl Default for Pca {
 
 impl Parameters for Pca {
     const NAME: &str = "pca";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SOURCE: &str = "Hotelling (1933), as scikit-learn's PCA(whiten=True)";
 }
 
 impl Reducer for Pca {
     fn fit(&self, sample: &Sample, _: &Context) -> Result<Option<Box<dyn Projection>>, Failure> {
         let means = column_means(sample.x.view());
-        let axes = principal_axes(sample.x.view(), &means, self.components)?;
+        let axes = principal_axes(sample.x.view(), &means, self.components, Digits::Ten)?;
         if axes.is_empty() {
             return Err(Failure(
                 "`pca` needs a column that varies among the training rows".to_owned(),

@@ -228,7 +228,7 @@ fn categories_stay_categories_even_when_every_feature_is_one() {
             ..Feature::numeric(format!("x{column}"))
         });
         let data = Dataset { x, y, features: features.collect() };
-        let rows = Preparation::fit(&data, scale).unwrap().apply(&data);
+        let rows = Preparation::fit(data.whole(), scale).unwrap().1;
         assert_eq!(rows.categories.len(), 4 - numeric);
         assert_all_balance(&rows);
         for resampler in synthesisers() {

@@ -15,13 +15,11 @@ const MOST_ROWS: usize = 1000;
 ///
 /// An outlier has a local outlier factor above 1.5, over 5 neighbours, on z-scores.
 pub fn minority_outliers(data: &Dataset) -> Option<(usize, usize)> {
-    let sample = |rows: Vec<usize>| {
-        let order = random::permutation(rows.len(), &mut Seed::new(0).stream());
-        data.take(&order.iter().take(MOST_ROWS).map(|&at| rows[at]).collect::<Vec<_>>())
-    };
     let [negatives, positives] = class_counts(&data.y);
-    let minority = sample(rows_of_class(&data.y, positives <= negatives));
-    let prepared = Preparation::fit(data, true).ok()?.apply(&minority);
+    let minority = rows_of_class(&data.y, positives <= negatives);
+    let order = random::permutation(minority.len(), &mut Seed::new(0).stream());
+    let sample: Vec<_> = order.iter().take(MOST_ROWS).map(|&at| minority[at]).collect();
+    let prepared = Preparation::fit(data.whole(), true).ok()?.0.apply(data.part(&sample));
     let factors = local_outlier_factors(prepared.x.view(), NEIGHBOURS);
     Some((factors.iter().filter(|&&factor| factor > LOF_THRESHOLD).count(), factors.len()))
 }

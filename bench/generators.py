@@ -1,0 +1,69 @@
+"""Drawing, splitting and scaling simulated data beside scikit-learn and NumPy, on one core.
+
+The last line is PCL alone on the widest table: skewlab's row with it, less the row without.
+"""
+
+import common  # isort: skip
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from resampler_peers import Array, split_and_scale
+from selector_peers import pcl
+from sklearn.datasets import make_classification
+from sklearn.decomposition import PCA
+
+# Rows, features and informative features.
+CUBES = [(60, 5, 2), (200, 30, 15), (1000, 30, 15), (10_000, 100, 50), (200_000, 20, 10)]
+CUBES += [(200, 5000, 50), (1000, 5000, 2000)]
+REPEATS = 5
+
+Draw = Callable[[], tuple[Array, Array]]
+
+
+def hypercube(rows: int, features: int, informative: int) -> tuple[str, Draw]:
+    shape = {"n_informative": informative, "n_redundant": 0, "n_clusters_per_class": 1}
+    keys = f'kind = "hypercube", n = {rows}, features = {features}, informative = {informative}'
+    return f"{keys}, ir = 3", partial(make_classification, rows, features, **shape, weights=[0.75])
+
+
+def outliers(rows: int) -> tuple[str, Draw]:
+    def draw() -> tuple[Array, Array]:
+        random = np.random.default_rng()
+        x, y = random.normal(0, 2**0.5, (rows, 2)), np.arange(rows) < rows // 20
+        x[y] += [3, 4]
+        x[: rows // 200] = random.uniform(-10, 10, (rows // 200, 2))
+        return x, y
+
+    return f'kind = "outliers", n = {rows}', draw
+
+
+def ours(keys: str, ranking: str = "random") -> float:
+    selector = f'selector = {{ kind = "top", size = 1, ranking = "{ranking}" }}'
+    study = f"replicates = {REPEATS}\ndata = {{ {keys} }}\n[[methods]]\n{selector}"
+    with common.run_study(study) as (_, results):
+        return float(pd.read_parquet(results).seconds.min())
+
+
+def line(name: str, seconds: float, peer: float) -> list[object]:
+    return [name, 1000 * seconds, 1000 * peer, common.ratio(peer / seconds)]
+
+
+def drawing(name: str, keys: str, draw: Draw) -> list[object]:
+    return line(name, ours(keys), common.quickest(lambda: split_and_scale(*draw()), REPEATS))
+
+
+def ranking(keys: str, draw: Draw) -> list[object]:
+    train = split_and_scale(*draw())[0]
+    peers = [pcl, *(PCA(2, svd_solver=solver).fit for solver in ("randomized", "arpack"))]
+    peer = min(common.quickest(partial(peer, train), REPEATS) for peer in peers)
+    return line("`pcl` on its 750 training rows", ours(keys, "pcl") - ours(keys), peer)
+
+
+if __name__ == "__main__":
+    lines = [drawing(f"`outliers`, {rows:,} x 2", *outliers(rows)) for rows in (1000, 200_000)]
+    lines += [drawing(f"`hypercube`, {it[0]:,} x {it[1]:,}", *hypercube(*it)) for it in CUBES]
+    lines.append(ranking(*hypercube(*CUBES[-1])))
+    common.print_table(["Step", "skewlab, ms", "Python, ms", "Speed-up"], lines)
