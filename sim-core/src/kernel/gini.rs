@@ -4,15 +4,15 @@
 //! gives the exact score at each bucket's edge and an upper bound inside it; only buckets whose
 //! bound reaches the best score so far are looked into, in the same way.
 
+mod slots;
+
 use fearless_simd::{f32x16, i32x16, prelude::*};
 
-use super::buckets::{Buckets, Column, DEPTH, EMPTY, Range, count_entries, count_keys};
-use super::node_rows::{
-    Counts, LANES, PAYLOAD_BITS, class_weights, gather, label, load, pad, select_ranks,
-};
+pub use slots::{BATCH, Node, Slots};
 
-/// The most features that are weighed against each other at once.
-pub const BATCH: usize = 8;
+use super::buckets::{Buckets, Column, DEPTH, EMPTY, Range, count_entries, count_keys};
+use super::node_rows::{Counts, LANES, PAYLOAD_BITS, class_weights, load, pad, select_ranks};
+
 /// The most rows that are compared in all pairs.
 const FEW: usize = 3 * LANES;
 /// The most buckets that are looked into together, so each look narrows the ranks eightfold.
@@ -84,50 +84,6 @@ struct Survey {
     bounds: [[f32; LANES]; DEPTH],
 }
 
-/// A node's entries, which go on past its rows to a whole vector with the entries of any rows.
-#[derive(Clone, Copy)]
-pub struct Node<'a> {
-    pub entries: &'a [i32],
-    pub rows: usize,
-}
-
-/// A node's keys in each feature of a batch, looked up when they are first needed.
-pub struct Slots {
-    stride: usize,
-    keys: Vec<i32>,
-    loaded: [bool; BATCH],
-}
-
-impl Slots {
-    /// The keys in the feature of `slot`, padded to whole vectors.
-    #[inline(always)]
-    pub fn keys<S: Simd>(&mut self, simd: S, slot: usize, node: Node, column: &Column) -> &[i32] {
-        let keys = &mut self.keys[slot * self.stride..][..node.rows.next_multiple_of(LANES)];
-        if !std::mem::replace(&mut self.loaded[slot], true) {
-            gather(node.entries, node.rows, &column.ranks, keys);
-            label(simd, node.entries, node.rows, keys);
-        }
-        keys
-    }
-
-    /// Forgets the keys of the last batch.
-    pub fn clear(&mut self) {
-        self.loaded = [false; BATCH];
-    }
-
-    /// In two passes, so that no vector is read while its lanes are still being written.
-    #[inline(always)]
-    fn load_all<S: Simd>(&mut self, simd: S, node: Node, columns: &[&Column]) {
-        for (slot, column) in columns.iter().enumerate() {
-            gather(node.entries, node.rows, &column.ranks, &mut self.keys[slot * self.stride..]);
-        }
-        for slot in 0..columns.len() {
-            label(simd, node.entries, node.rows, &mut self.keys[slot * self.stride..]);
-        }
-        self.loaded = [true; BATCH];
-    }
-}
-
 /// Room for the search in nodes of up to a given number of rows.
 pub struct CutSearch {
     pub slots: Slots,
@@ -140,7 +96,7 @@ impl CutSearch {
     pub fn new(rows: usize) -> Self {
         let stride = rows.next_multiple_of(LANES) + LANES;
         Self {
-            slots: Slots { stride, keys: vec![0; BATCH * stride], loaded: [false; BATCH] },
+            slots: Slots::new(stride),
             scratch: vec![0; (MOST_LOOKS + 1) * stride],
             buckets: [EMPTY; BATCH],
             surveys: Default::default(),

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use ndarray::ArrayView2;
 use rand::RngExt;
 use rand::distr::Uniform;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::cart::{Grower, Grown, Limits, MaxFeatures};
-use super::{ClassWeight, Fit, Fitted, Model, Scores};
+use super::cart::{FittedTrees, Grower, Limits, MaxFeatures};
+use super::{ClassWeight, Fit, Fitted, Model};
 use crate::Failure;
 use crate::data::rows_of_class;
 use crate::kernel::node_rows::Weighted;
@@ -54,14 +53,14 @@ impl Model for Forest {
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
         let tried = self.max_features.of(fit.features.len());
         let bootstraps = match fit.previous_as::<FittedForest>() {
-            Some(wider) => Arc::clone(&wider.bootstraps),
+            Some(wider) => Arc::clone(&wider.reused),
             None => self.bootstraps(&fit.training.y, &mut fit.context.seed.child("rows").stream()),
         };
         let grown = Grower::run(fit, &self.limits, (tried, 1.0), |grower| {
             let mut stream = fit.context.seed.child("features").stream();
             bootstraps.iter().for_each(|sample| grower.grow(sample, &mut stream));
         })?;
-        Ok(Box::new(FittedForest { grown, bootstraps }))
+        Ok(Box::new(FittedForest { grown, reused: bootstraps }))
     }
 }
 
@@ -86,18 +85,5 @@ impl Forest {
     }
 }
 
-struct FittedForest {
-    grown: Grown,
-    /// They do not depend on the features, so a selection path draws them once.
-    bootstraps: Arc<[Weighted]>,
-}
-
-impl Fitted for FittedForest {
-    fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
-        self.grown.scores(x)
-    }
-
-    fn importance(&self) -> Option<Vec<f64>> {
-        self.grown.importance()
-    }
-}
+/// Keeps its bootstraps: they do not depend on the features, so a selection path draws them once.
+type FittedForest = FittedTrees<Arc<[Weighted]>>;

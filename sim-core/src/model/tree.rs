@@ -1,11 +1,10 @@
 //! One classification tree.
 
-use ndarray::ArrayView2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::cart::{Grower, Grown, Limits};
-use super::{ClassWeight, Fit, Fitted, Model, Scores};
+use super::cart::{FittedTrees, Grower, Grown, Limits};
+use super::{ClassWeight, Fit, Fitted, Model};
 use crate::Failure;
 use crate::kernel::node_rows::Weighted;
 use crate::method::Parameters;
@@ -28,10 +27,8 @@ impl Parameters for Tree {
     const SOURCE: &str = "Breiman et al. (1984), as scikit-learn's DecisionTreeClassifier";
 }
 
-struct FittedTree {
-    grown: Grown,
-    features: Vec<usize>,
-}
+/// Keeps the features that it was given.
+type FittedTree = FittedTrees<Vec<usize>>;
 
 impl Model for Tree {
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
@@ -53,7 +50,7 @@ impl Model for Tree {
                     )?
                 }
             };
-        Ok(Box::new(FittedTree { grown, features: fit.features.to_vec() }))
+        Ok(Box::new(FittedTree { grown, reused: fit.features.to_vec() }))
     }
 }
 
@@ -62,22 +59,11 @@ impl FittedTree {
     fn restricted_to(&self, features: &[usize]) -> Option<Grown> {
         let is_kept = |feature: &usize| features.binary_search(feature).is_ok();
         self.grown.trees.split_features(0).all(|feature| is_kept(&feature)).then(|| {
-            let kept =
-                self.features.iter().zip(&self.grown.importance).filter(|(it, _)| is_kept(it));
+            let kept = self.reused.iter().zip(&self.grown.importance).filter(|(it, _)| is_kept(it));
             Grown {
                 trees: self.grown.trees.clone(),
                 importance: kept.map(|(_, &share)| share).collect(),
             }
         })
-    }
-}
-
-impl Fitted for FittedTree {
-    fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
-        self.grown.scores(x)
-    }
-
-    fn importance(&self) -> Option<Vec<f64>> {
-        self.grown.importance()
     }
 }

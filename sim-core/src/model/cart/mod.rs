@@ -44,13 +44,20 @@ pub(super) struct Grown {
     pub importance: Vec<f64>,
 }
 
-impl Fitted for Grown {
+/// A fit of trees, with what the next fit on a selection path takes over from it.
+pub(super) struct FittedTrees<Reused> {
+    pub grown: Grown,
+    pub reused: Reused,
+}
+
+impl<Reused: Send + Sync + 'static> Fitted for FittedTrees<Reused> {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
-        let count = self.trees.len() as f64;
-        Ok(Scores::Probability(self.trees.sums(x).iter().map(|sum| sum / count).collect()))
+        let trees = &self.grown.trees;
+        let count = trees.len() as f64;
+        Ok(Scores::Probability(trees.sums(x).iter().map(|sum| sum / count).collect()))
     }
 
     fn importance(&self) -> Option<Vec<f64>> {
-        Some(self.importance.clone())
+        Some(self.grown.importance.clone())
     }
 }
