@@ -35,12 +35,8 @@ impl Refusal {
     }
 }
 
-/// Seeded and quick, and leaves no files behind.
 #[cfg(test)]
-pub(crate) fn property_config() -> proptest::test_runner::Config {
-    proptest::test_runner::Config {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(2021),
-        failure_persistence: None,
-        ..Default::default()
-    }
-}
+#[path = "../../sim-core/tests/shared/properties.rs"]
+mod properties;
+#[cfg(test)]
+use properties::property_config;

@@ -11,3 +11,9 @@ mod pace;
 
 pub use ledger::Ledger;
 pub use store::{Store, StoreError};
+
+#[cfg(test)]
+#[path = "../../sim-core/tests/shared/properties.rs"]
+mod properties;
+#[cfg(test)]
+use properties::property_config;

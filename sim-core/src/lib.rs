@@ -107,12 +107,8 @@ pub use pipeline::Pipeline;
 pub use random::Seed;
 pub use split::Evaluation;
 
-/// Seeded and quick, and leaves no files behind.
 #[cfg(test)]
-pub(crate) fn property_config() -> proptest::test_runner::Config {
-    proptest::test_runner::Config {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(2021),
-        failure_persistence: None,
-        ..Default::default()
-    }
-}
+#[path = "../tests/shared/properties.rs"]
+mod properties;
+#[cfg(test)]
+use properties::property_config;

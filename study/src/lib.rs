@@ -27,3 +27,9 @@ pub use table::counted;
 
 /// The release of this program.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[cfg(test)]
+#[path = "../../sim-core/tests/shared/properties.rs"]
+mod properties;
+#[cfg(test)]
+use properties::property_config;

@@ -207,11 +207,7 @@ fn step() -> impl Strategy<Value = Step> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(2021),
-        failure_persistence: None,
-        ..ProptestConfig::with_cases(400)
-    })]
+    #![proptest_config(ProptestConfig { cases: 400, ..crate::property_config() })]
 
     #[test]
     fn each_missing_row_is_stored_once_and_only_the_culprit_fails(

@@ -7,6 +7,8 @@ mod leaks;
 mod linear;
 mod metrics;
 mod neighbours;
+#[path = "../shared/properties.rs"]
+mod properties;
 mod rankings;
 mod reducers;
 mod resampler_references;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use ndarray::{Array2, s};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::test_runner::Config;
 use serde_json::{Value, json};
 use sim_core::data::{class_counts, rows_of_class};
 use sim_core::method::Family;
@@ -254,7 +254,7 @@ fn a_ratio_outside_its_range_is_refused() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 150, ..crate::properties::property_config() })]
 
     #[test]
     fn small_tables_full_of_ties_are_balanced(

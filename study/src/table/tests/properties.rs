@@ -1,7 +1,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::{Config, RngSeed};
+use proptest::test_runner::Config;
 use serde_json::json;
 
 use super::formats::{ARFF, DENSE, KEEL, SPARSE};
@@ -10,7 +10,7 @@ use crate::table::Decimal;
 use crate::table::number::{self, Spelling};
 
 fn config(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(2021), failure_persistence: None, ..Config::default() }
+    Config { cases, ..crate::property_config() }
 }
 
 fn finite() -> impl Strategy<Value = f64> {
