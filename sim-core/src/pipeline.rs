@@ -9,7 +9,7 @@ use crate::reduce::Reducer;
 use crate::resample::Resampler;
 use crate::select::{ChooseOn, Order, Selector, Sizing};
 use crate::split::fold_training_counts;
-use crate::{Evaluation, Invalid, Method, metrics, prepare, split};
+use crate::{Evaluation, Invalid, Method, Source, metrics, prepare, split};
 
 /// The methods that turn training rows into a fitted model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,16 +59,23 @@ impl Pipeline {
         Ok(())
     }
 
-    /// Refuses data of this shape if the pipeline cannot run on it. Otherwise gives the fewest
-    /// minority rows that its resampler will see. The fault's key is the stage to point at.
+    /// Refuses a selector whose size the data cannot give. It chooses among prepared `columns`,
+    /// which [`Source::most_columns`] counts. The fault's key is the stage to point at.
+    pub fn check_size(&self, columns: usize, shape: Shape) -> Result<(), Invalid> {
+        let sizing = self.selector.sizing();
+        sizing.fixed_size(columns, shape.informative).map(drop).map_err(|failure| {
+            let is_coded = matches!(sizing, Sizing::Exactly(_)) && columns > shape.features;
+            let coded = if is_coded { ", counting each level of a categorical one" } else { "" };
+            Invalid::at("selector", format!("{failure}{coded}"))
+        })
+    }
+
+    /// Refuses data of this shape if its rows are too few to split. Otherwise gives the fewest
+    /// minority rows that the resampler will see. The fault's key is the stage to point at.
     pub fn check_against(&self, shape: Shape, evaluation: &Evaluation) -> Result<usize, Invalid> {
         let mut counts = evaluation
             .training_counts([shape.rows - shape.positives, shape.positives])
             .map_err(|failure| Invalid::at("evaluation", failure.0))?;
-        let sizing = self.selector.sizing();
-        sizing
-            .fixed_size(shape.features, shape.informative)
-            .map_err(|it| Invalid::at("selector", it.0))?;
         if let Some(folds) = self.inner_folds(evaluation) {
             counts = fold_training_counts(counts, folds).map_err(|failure| {
                 Invalid::at("selector", format!("among the training rows, {failure}"))
@@ -106,5 +113,19 @@ impl Pipeline {
             versions.extend(method.clone());
         }
         versions
+    }
+}
+
+impl Source {
+    /// The most columns that a pipeline gets from it: one for each numeric feature, and one for
+    /// each level of a categorical feature.
+    pub fn most_columns(&self) -> usize {
+        let features = self.shape().features;
+        let (Self::Table(table) | Self::Subsample(table, _)) = self else { return features };
+        let mut widths: Vec<usize> =
+            table.features.iter().map(|it| it.levels.as_ref().map_or(1, Vec::len)).collect();
+        // A subsample may draw the widest features.
+        widths.sort_unstable();
+        widths.iter().rev().take(features).sum()
     }
 }

@@ -171,3 +171,11 @@ fn select_scores_noise_at_chance() {
         .selection("--method top(size=20,ranking=anova) --folds 5");
     assert!(found["scores"]["roc_auc"].as_f64().unwrap() < 0.7, "{}", found["scores"]);
 }
+
+#[test]
+fn select_counts_each_level_towards_a_size() {
+    let folder = Folder::with(&patients());
+    let found = folder.selection("--method top(size=6)");
+    assert_eq!(found["selected"].as_array().unwrap().len(), 6);
+    folder.assert_refuses("select", "--method top(size=7)", "6 features, counting each level");
+}

@@ -191,10 +191,12 @@ fn check_cells(
         return Err(Fault::new(&scenarios[0].span, message));
     }
     for data in scenarios {
-        let shape = data.scenario.source.shape();
+        let (shape, columns) = (data.scenario.source.shape(), data.scenario.source.most_columns());
         for methods in pipelines {
-            if let Err(Invalid { key, message }) = methods.pipeline.check_against(shape, evaluation)
-            {
+            let pipeline = &methods.pipeline;
+            let checked =
+                pipeline.check_against(shape, evaluation).and(pipeline.check_size(columns, shape));
+            if let Err(Invalid { key, message }) = checked {
                 let (name, rows) = (&data.scenario.name, shape.rows);
                 let span = match key.as_deref() {
                     Some("evaluation") => &data.span,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use sim_core::{Dataset, Source};
+use sim_core::Source;
 
 use crate::Study;
 
@@ -56,11 +56,9 @@ impl Memory {
         let mut tables = HashMap::new();
         let (mut data, mut largest) = (0, 0);
         for (scenario, record) in study.scenarios().iter().zip(&study.snapshot().scenarios) {
-            let (shape, mut columns) = (record.shape, record.shape.features);
+            let (shape, columns) = (record.shape, scenario.source.most_columns());
             if let Source::Table(table) | Source::Subsample(table, _) = &scenario.source {
-                let entry = tables.entry(Arc::as_ptr(table));
-                let (_, coded) = *entry.or_insert_with(|| (table.x.len(), coded_columns(table)));
-                columns = coded * shape.features / table.features.len();
+                tables.insert(Arc::as_ptr(table), table.x.len());
             }
             let majority = shape.positives.max(shape.rows - shape.positives);
             let branch = reducers.values().map(|&(reducer, sets, resamples)| {
@@ -74,7 +72,7 @@ impl Memory {
             data = data.max(copy);
             largest = largest.max(COPIES_OF_THE_DATA * copy + branch.max().unwrap_or(0));
         }
-        let held: usize = tables.values().map(|(values, _)| values).sum();
+        let held: usize = tables.values().sum();
         Self {
             shared: PROGRAM_BYTES + held * size_of::<f64>(),
             each_thread: largest,
@@ -110,9 +108,4 @@ impl Memory {
         });
         Capacity { threads: started, jobs, shortage }
     }
-}
-
-/// The number of columns after one-hot coding.
-fn coded_columns(table: &Dataset) -> usize {
-    table.features.iter().map(|it| it.levels.as_ref().map_or(1, Vec::len)).sum()
 }

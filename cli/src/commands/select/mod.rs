@@ -49,7 +49,9 @@ impl Arguments {
         let (pipeline, evaluation) = (self.pipeline()?, self.evaluation()?);
         let table = self.table.load(Table::load)?;
         self.table.describe(&table.description);
-        pipeline.check_against(table.data.shape(), &evaluation).map_err(Error::input)?;
+        let (source, seed) = (Source::Table(Arc::clone(&table.data)), self.table.seed());
+        pipeline.check_against(source.shape(), &evaluation).map_err(Error::input)?;
+        pipeline.check_size(source.most_columns(), source.shape()).map_err(Error::input)?;
 
         let mut pipelines = vec![pipeline.clone()];
         if pipeline.model.predicts() {
@@ -58,7 +60,6 @@ impl Arguments {
                 ..pipeline
             });
         }
-        let (source, seed) = (Source::Table(Arc::clone(&table.data)), self.table.seed());
         let mut outcomes =
             Replicate { source: &source, evaluation: &evaluation, seed }.outcomes(&pipelines);
         if evaluation.folds.is_some() {
