@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
 use parquet::arrow::ArrowWriter;
-use study::row::spreadsheet_text;
+use study::table::OutputFormat::Csv;
 
 use super::{Table, Value};
 
@@ -40,7 +40,7 @@ impl Table {
 }
 
 fn inert(text: &str) -> String {
-    spreadsheet_text(text).into_owned()
+    Csv.cell_text(text).into_owned()
 }
 
 fn array(values: &[Value]) -> ArrayRef {

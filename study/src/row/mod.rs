@@ -39,14 +39,6 @@ pub const OK: &str = "ok";
 /// The `status` of a row whose method failed.
 pub const FAILED: &str = "failed";
 
-/// `text`, after an apostrophe if a spreadsheet would take it for a formula.
-pub fn spreadsheet_text(text: &str) -> std::borrow::Cow<'_, str> {
-    match text.trim_start().starts_with(['=', '+', '-', '@']) {
-        true => format!("'{text}").into(),
-        false => text.into(),
-    }
-}
-
 /// The result of one cell and replicate.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::formula::guard;
 use super::{Rows, Value};
 use crate::table::{Decimal, number};
 
@@ -42,22 +43,8 @@ pub fn write(rows: &dyn Rows, separator: u8, out: &mut dyn Write) -> io::Result<
     Ok(())
 }
 
-/// Whether a spreadsheet would run `text`. A sign alone is a common label, and harmless.
-fn is_formula(text: &str) -> bool {
-    let is_number = || number::parse(text.as_bytes(), None).is_some();
-    text.len() > 1 && text.starts_with(['=', '@', '+', '-']) && !is_number()
-}
-
-/// `text` without the apostrophe that keeps a spreadsheet from running it.
-pub fn unguard(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(text)
-}
-
 fn push_text(line: &mut Vec<u8>, text: &str, separator: u8) {
-    match is_formula(text) {
-        true => push(line, &format!("'{text}"), separator),
-        false => push(line, text, separator),
-    }
+    push(line, &guard(text), separator);
 }
 
 fn push(line: &mut Vec<u8>, text: &str, separator: u8) {

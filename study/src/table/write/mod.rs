@@ -1,6 +1,7 @@
 //! Writes a table as CSV, TSV, xlsx or Parquet.
 
 mod delimited;
+mod formula;
 mod parquet;
 mod workbook;
 
@@ -8,7 +9,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
-pub(super) use delimited::unguard;
+pub(super) use formula::unguard;
 
 use super::Format;
 use super::grid::Grid;

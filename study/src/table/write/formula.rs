@@ -1,0 +1,47 @@
+//! Keeps a spreadsheet from running the text in a CSV or TSV file.
+
+use std::borrow::Cow;
+
+use super::OutputFormat;
+use crate::table::number;
+
+impl OutputFormat {
+    /// `text` as a cell of this format. In CSV and TSV, what a spreadsheet would take for a
+    /// formula follows an apostrophe.
+    pub fn cell_text(self, text: &str) -> Cow<'_, str> {
+        if matches!(self, Self::Csv | Self::Tsv) { guard(text) } else { text.into() }
+    }
+}
+
+/// A number is harmless, and so is a sign alone, which is a common label.
+fn is_formula(text: &str) -> bool {
+    let text = text.trim_start();
+    let is_number = || number::parse(text.as_bytes(), None).is_some();
+    text.len() > 1 && text.starts_with(['=', '@', '+', '-']) && !is_number()
+}
+
+pub fn guard(text: &str) -> Cow<'_, str> {
+    if is_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// `text` without the apostrophe that [`guard`] gave it, and any spaces after that.
+pub fn unguard(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| is_formula(rest)).map_or(text, str::trim_start)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_formulas_are_guarded_and_reading_undoes_it() {
+        for formula in ["=1+1", "@x", "+A1", "-2+3", " =A1", "\t=A1"] {
+            let cell = OutputFormat::Csv.cell_text(formula);
+            assert_eq!(cell, format!("'{formula}"));
+            assert_eq!(unguard(&cell), formula.trim_start());
+        }
+        for plain in ["-", "+", "-1", "+0.5", "-1,5", "a=b", "'tis", ""] {
+            assert_eq!([&*OutputFormat::Csv.cell_text(plain), unguard(plain)], [plain; 2]);
+        }
+    }
+}
