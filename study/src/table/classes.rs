@@ -7,6 +7,10 @@ use super::error::{Fault, counted, listed, quoted};
 use super::grid::Grid;
 use super::{Class, Label, Options};
 
+/// The cause when a class called `NA` seems to have no rows.
+const MISSING_MARKS: &str =
+    "`NA`, `?` and the like mean \"missing\", so a class needs another name";
+
 pub(super) struct Classes {
     /// The target's position.
     pub column: usize,
@@ -45,13 +49,13 @@ impl Classes {
                     .collect(),
             }
         };
-        let labelled: usize = target.labels.iter().map(|(_, rows)| rows).sum();
+        let unlabelled_rows = target.unlabelled_rows();
         Ok(Self {
             column,
             positive: class(true),
             negative: class(false),
-            unlabelled_rows: all.len() - labelled,
-            other_rows: labelled - rows.len(),
+            unlabelled_rows,
+            other_rows: all.len() - unlabelled_rows - rows.len(),
             rows,
             y,
         })
@@ -60,7 +64,8 @@ impl Classes {
     pub fn warnings(&self) -> Vec<String> {
         let rows = counted(self.unlabelled_rows, "row");
         Vec::from_iter(
-            (self.unlabelled_rows > 0).then(|| format!("left out {rows} without a label")),
+            (self.unlabelled_rows > 0)
+                .then(|| format!("left out {rows} without a label; {MISSING_MARKS}")),
         )
     }
 }
@@ -83,7 +88,16 @@ impl Target<'_> {
             true => "no label".to_owned(),
             false => listed(self.labels.iter().map(label)),
         };
-        Fault::new(format!("{message}; the target {name} has {labels}")).column(self.column)
+        let unlabelled = match self.unlabelled_rows() {
+            0 => String::new(),
+            rows => format!(", and {} without a label; {MISSING_MARKS}", counted(rows, "row")),
+        };
+        Fault::new(format!("{message}; the target {name} has {labels}{unlabelled}"))
+            .column(self.column)
+    }
+
+    fn unlabelled_rows(&self) -> usize {
+        self.all.len() - self.labels.iter().map(|(_, rows)| rows).sum::<usize>()
     }
 
     fn fault_at(&self, label: Cell, message: impl FnOnce(String) -> String) -> Fault {

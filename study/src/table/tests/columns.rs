@@ -190,3 +190,18 @@ fn the_shipped_files_give_the_published_counts() {
         assert_eq!((shape.rows, shape.features, shape.positives), counts, "{settings}");
     }
 }
+
+#[test]
+fn a_class_called_na_is_explained() {
+    const CAUSE: &str = "2 rows without a label; `NA`, `?` and the like mean \"missing\"";
+    let (two, three) = ("x,y\n1,EU\n2,NA\n4,NA\n", "x,y\n1,EU\n2,NA\n4,NA\n8,AS\n");
+    for (content, settings) in [
+        (two, json!({})),
+        (two, json!({ "positive": "NA" })),
+        (three, json!({ "positive": "EU", "negative": "NA" })),
+    ] {
+        let refusal = super::refusal(content, settings);
+        assert!(refusal.starts_with("0:2 ") && refusal.contains(CAUSE), "{refusal}");
+    }
+    assert!(load(three).description.warnings[0].contains(CAUSE));
+}
