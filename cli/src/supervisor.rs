@@ -140,7 +140,7 @@ impl Child {
             _ = print("joined");
             say(format!("{} works for the coordinator at {address}", options.name));
         };
-        match remote::work(&options, &stop, joined) {
+        match remote::work(&options, &stop, joined, |shortage| note(shortage)) {
             Ok(Ending::Complete) => _ = say("the study is complete".to_owned()),
             Ok(Ending::Stopped) => return Err(Error::Reported(3)),
             Ok(Ending::Lost(reason)) => {

@@ -42,6 +42,19 @@ fn serve_computes_by_itself_too() {
 }
 
 #[test]
+fn every_command_that_computes_says_when_memory_is_short() {
+    const SHORTAGE: &str = "this process has 1 MB, so it works on 1 of its jobs at a time";
+    let lab = Lab::with(SMALL);
+    let cramped = |command: &str| lab.start_after("export SLURM_MEM_PER_NODE=1", command).wait();
+    for command in ["run", "serve"] {
+        cramped(&format!("{command} study.toml --out {command}")).exits(0).says(SHORTAGE);
+    }
+    let serve = lab.start("serve study.toml --out out --threads 0");
+    cramped(WORK).exits(0).says(SHORTAGE);
+    assert!(!serve.wait().exits(0).stderr.contains(" MB"));
+}
+
+#[test]
 fn workers_show_in_status_outlive_a_restart_and_leave_if_it_stays_away() {
     let lab = Lab::with(ENDLESS);
     let mut serve = lab.start("serve study.toml --out out --threads 0");

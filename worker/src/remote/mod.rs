@@ -62,11 +62,13 @@ pub enum Fault {
 }
 
 /// Joins, and works until the study is complete, the connection is lost or `stop` is set. It
-/// calls `joined` with the coordinator's address just before it takes its first job.
+/// calls `joined` with the coordinator's address just before it takes its first job, and
+/// `warn` with what to tell the user if memory holds it back.
 pub fn work(
     options: &Options,
     stop: &AtomicBool,
     joined: impl FnOnce(&str),
+    warn: impl FnMut(&str),
 ) -> Result<Ending, Fault> {
     let build = crate::build().map_err(unable)?;
     let runtime =
@@ -78,7 +80,7 @@ pub fn work(
         };
         let Some(admission) = admission else { return Ok(Ending::Complete) };
         joined(&admission.address);
-        stay::stay(admission, options, stop).await
+        stay::stay(admission, options, stop, warn).await
     });
     // A lookup of a host's name may still be hanging.
     runtime.shutdown_background();

@@ -26,11 +26,13 @@ pub(super) async fn stay(
     admission: Admission,
     options: &Options,
     stop: &AtomicBool,
+    warn: impl FnMut(&str),
 ) -> Result<Ending, Fault> {
     let Admission { join, study, reports, mut orders, .. } = admission;
     let (finished, mut rows) = mpsc::unbounded_channel();
     let pool = Pool::new(Arc::new(study), options.threads, move |row| _ = finished.send(row));
     let pool = pool.map_err(unable)?;
+    pool.shortage().into_iter().for_each(warn);
     let beat = (join.lease() / 5).min(LONGEST_HEARTBEAT);
     let mut heartbeat = interval(beat);
     // Silence is counted in beats, so that a pause of our own is not held against the coordinator.
