@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::{Comparison, shared_rows};
-use crate::results::{Cell, Column, splits};
+use crate::results::{Cell, Column};
 use crate::stats::{Estimate, Moments, Series, holm};
 use crate::{Metric, Results};
 
@@ -181,7 +181,7 @@ fn across_data_sets(sources: &[Vec<&Pair>]) -> (Test, f64, [Estimate; 2]) {
 /// Nadeau and Bengio's error, if the pairs are of real data. Scenarios that subsample one data
 /// set share its rows, so averaging over them is not taken to shrink the error.
 fn corrected(results: &Results, pairs: &[&Pair], metric: Metric) -> Option<Estimate> {
-    let count = splits(results.snapshot());
+    let count = results.snapshot().splits();
     let mut all = Estimate { value: f64::NAN, error: 0.0, df: f64::INFINITY };
     for own in scenarios(pairs) {
         let mut folds: BTreeMap<(u32, usize), Moments> = BTreeMap::new();

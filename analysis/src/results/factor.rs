@@ -23,23 +23,25 @@ impl Column {
     pub const DATA: Self = Self(0);
 }
 
+/// A column of the scenarios or of the pipelines.
 #[derive(Clone, Debug)]
-pub(super) struct Factor {
+pub struct Factor {
+    /// The column's name.
     pub name: String,
     /// What its level "none" has none of.
-    pub noun: String,
+    pub(super) noun: String,
     /// Whether it belongs to the pipeline, and not to the scenario.
     pub is_stage: bool,
     /// Numbers ascend; names keep the order of the study file.
-    pub levels: Vec<Value>,
+    pub(super) levels: Vec<Value>,
     /// The level of each scenario or pipeline.
     pub codes: Vec<u32>,
     /// Whether a level tells that the test rows chose the subset.
-    pub names_selector: bool,
+    pub(super) names_selector: bool,
 }
 
 impl Factor {
-    pub fn new(name: &str, is_stage: bool, values: Vec<Value>) -> Self {
+    pub(super) fn new(name: &str, is_stage: bool, values: Vec<Value>) -> Self {
         let mut levels = values.clone();
         levels.sort_by(|left, right| {
             let size = |value: &Value| value.number().unwrap_or(f64::INFINITY);
@@ -72,7 +74,14 @@ impl Factor {
         scenarios.map(|(name, array)| Self::new(name, false, values(array))).chain(stages).collect()
     }
 
-    pub fn code(&self, cell: Cell) -> u32 {
+    /// The position among `factors` of the one called `name`, in any letter case.
+    pub fn position(factors: &[Self], name: &str) -> Result<usize, Refusal> {
+        let names = || factors.iter().map(|factor| factor.name.as_str());
+        (names().position(|own| same_name(own, name.trim())))
+            .ok_or_else(|| Refusal::unknown("factor", name, names()))
+    }
+
+    pub(super) fn code(&self, cell: Cell) -> u32 {
         self.codes[if self.is_stage { cell.pipeline } else { cell.scenario }]
     }
 }
@@ -91,8 +100,7 @@ fn values(array: &ArrayRef) -> Vec<Value> {
 impl Results {
     /// The factor called `name`, in any letter case.
     pub fn column(&self, name: &str) -> Result<Column, Refusal> {
-        (self.columns().find(|&column| same_name(self.name(column), name.trim())))
-            .ok_or_else(|| Refusal::unknown("factor", name, self.columns().map(|it| self.name(it))))
+        Factor::position(&self.factors, name).map(Column)
     }
 
     /// The factors whose levels differ between cells, but for those that only describe `data`,

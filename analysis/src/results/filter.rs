@@ -2,11 +2,9 @@
 
 use std::str::FromStr;
 
-use sim_core::method::same_name;
-
+use super::level::number;
 use super::{Column, Results};
 use crate::Refusal;
-use crate::table::{Style, Value};
 
 /// The longer first, since they start alike.
 const OPERATORS: [&str; 7] = ["!=", "<=", ">=", "==", "=", "<", ">"];
@@ -53,17 +51,15 @@ impl Results {
 
     /// Whether each level meets the condition.
     fn meeting(&self, column: Column, condition: &Condition) -> Result<Vec<bool>, Refusal> {
-        let (levels, typed) = (&self.factors[column.0].levels, condition.levels.as_str());
+        let factor = &self.factors[column.0];
+        let (levels, typed) = (&factor.levels, condition.levels.as_str());
         let holds: fn(&f64, &f64) -> bool = match condition.operator {
             "<" => f64::lt,
             "<=" => f64::le,
             ">" => f64::gt,
             ">=" => f64::ge,
             operator => {
-                let named = self.named(column, typed).or_else(|_| {
-                    let each = list(typed).map(|word| self.named(column, word));
-                    each.collect::<Result<Vec<_>, _>>().map(|codes| codes.concat())
-                })?;
+                let named = factor.listed(typed)?;
                 let kept = |code: usize| named.contains(&(code as u32)) != (operator == "!=");
                 return Ok((0..levels.len()).map(kept).collect());
             }
@@ -73,45 +69,10 @@ impl Results {
             .filter(|_| numeric)
             .ok_or_else(|| Refusal(format!("`{condition}` needs a numeric factor and a number")))?;
         // So that `ir<=2.33` takes in 7/3.
-        let meant = self.named(column, typed).unwrap_or_default();
+        let meant = factor.named(typed).unwrap_or_default();
         let size = |code: usize| {
             if meant.contains(&(code as u32)) { Some(limit) } else { levels[code].number() }
         };
         Ok((0..levels.len()).map(|code| size(code).is_some_and(|it| holds(&it, &limit))).collect())
     }
-
-    /// The levels that `word` names: exactly, or else as tables show them, in any letter case.
-    pub(crate) fn named(&self, column: Column, word: &str) -> Result<Vec<u32>, Refusal> {
-        let (levels, word) = (&self.factors[column.0].levels, word.trim());
-        let exactly = |level: &Value| match (level.number(), number(word)) {
-            (Some(level), Some(typed)) => (level - typed).abs() <= 1e-9 * level.abs(),
-            _ => level.exact() == word,
-        };
-        let loosely = |level: &Value| same_name(&Style::Plain.show(level), word);
-        let find = |matches: &dyn Fn(&Value) -> bool| {
-            let codes = (0..).zip(levels).filter(|(_, level)| matches(level)).map(|(code, _)| code);
-            Some(codes.collect::<Vec<u32>>()).filter(|codes| !codes.is_empty())
-        };
-        find(&exactly).or_else(|| find(&loosely)).ok_or_else(|| {
-            let shown: Vec<String> = levels.iter().map(|level| Style::Plain.show(level)).collect();
-            Refusal::unknown(self.name(column), word, shown.iter().map(String::as_str))
-        })
-    }
-}
-
-/// A number, or a ratio such as 90:10.
-fn number(text: &str) -> Option<f64> {
-    let (above, below) = text.split_once(':').unwrap_or((text, "1"));
-    let number = above.trim().parse::<f64>().ok()? / below.trim().parse::<f64>().ok()?;
-    number.is_finite().then_some(number)
-}
-
-/// The items between commas, but for the commas in a label's brackets.
-pub(crate) fn list(text: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0;
-    text.split(move |character| {
-        depth +=
-            i32::from(matches!(character, '(' | '[')) - i32::from(matches!(character, ')' | ']'));
-        character == ',' && depth == 0
-    })
 }

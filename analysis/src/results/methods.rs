@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::factor::Factor;
-use super::filter::list;
+use super::level::list;
 use super::{Cell, Column, Results};
 use crate::Refusal;
 
@@ -34,7 +34,9 @@ impl Results {
             return usual;
         };
         let mut stages = self.varying().into_iter().filter(|&column| self.is_stage(column));
-        stages.find(|&stage| self.named(stage, typed).is_ok()).map_or(usual, |stage| vec![stage])
+        stages
+            .find(|&stage| self.factors[stage.0].named(typed).is_ok())
+            .map_or(usual, |stage| vec![stage])
     }
 
     fn model(&self) -> Column {
@@ -57,8 +59,10 @@ impl Results {
             let stages = self.names(between);
             return Err(Refusal(format!("the baseline needs one label for each of {stages}")));
         }
-        let codes =
-            between.iter().zip(words).map(|(&column, word)| Ok(self.named(column, word)?[0]));
+        let codes = between
+            .iter()
+            .zip(words)
+            .map(|(&column, word)| Ok(self.factors[column.0].named(word)?[0]));
         let key = codes.collect::<Result<Vec<u32>, Refusal>>()?;
         (self.cells.iter().copied().find(|&cell| self.key(cell, between) == key))
             .ok_or_else(|| Refusal(format!("none of these cells has the baseline `{typed}`")))

@@ -2,6 +2,7 @@
 
 mod factor;
 mod filter;
+mod level;
 mod methods;
 mod read;
 mod rows;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 use study::Snapshot;
 use study::snapshot::{ScenarioRecord, SourceRecord};
 
-pub use factor::Column;
+pub use factor::{Column, Factor};
 pub use filter::Condition;
 pub use read::{MAX_CELLS, Reader, Wanted};
 pub(crate) use rows::Rows;
@@ -20,7 +21,6 @@ pub(crate) use rows::Rows;
 use crate::Metric;
 use crate::stats::{Estimate, Series};
 use crate::table::grouped;
-use factor::Factor;
 
 /// Some or all of a study's cells. Subsets share the rows.
 #[derive(Clone, Debug)]
@@ -40,6 +40,8 @@ struct Shared {
     rows: Vec<Rows>,
     /// How many replicates each scenario wants.
     replicates: Vec<usize>,
+    /// Each scenario's [`Results::data_set`].
+    data_sets: Vec<Option<study::Id>>,
 }
 
 /// Positions in the snapshot.
@@ -89,10 +91,7 @@ impl Results {
     /// What a real data set's scenarios have in common; `None` for simulated data. Scenarios with
     /// one name are readings of one file, whatever columns or classes each keeps.
     pub(crate) fn data_set(&self, cell: Cell) -> Option<study::Id> {
-        let scenario = self.scenario(cell);
-        data_set(scenario)?;
-        let namesakes = self.snapshot().scenarios.iter().filter(|it| it.name == scenario.name);
-        namesakes.filter_map(data_set).next()
+        self.shared.data_sets[cell.scenario]
     }
 
     pub(crate) fn rows(&self, cell: Cell) -> &Rows {
@@ -220,7 +219,10 @@ fn data_set(scenario: &ScenarioRecord) -> Option<study::Id> {
     }
 }
 
-/// The number of splits in each row.
-pub(crate) fn splits(snapshot: &Snapshot) -> usize {
-    snapshot.evaluation["folds"].as_u64().unwrap_or(1) as usize
+fn data_sets(snapshot: &Snapshot) -> Vec<Option<study::Id>> {
+    let mut first_by_name = BTreeMap::new();
+    let each = snapshot.scenarios.iter().map(|scenario| {
+        data_set(scenario).map(|own| *first_by_name.entry(&scenario.name).or_insert(own))
+    });
+    each.collect()
 }

@@ -18,7 +18,7 @@ use study::snapshot::{DIGEST_KEY, METADATA_KEY};
 use study::{Id, Snapshot};
 
 use super::factor::Factor;
-use super::{Cell, Results, Rows, Shared, data_set, splits};
+use super::{Cell, Results, Rows, Shared, data_set, data_sets};
 use crate::Metric;
 
 /// The most cells that are analysed at once.
@@ -181,7 +181,7 @@ impl Reader {
             folds.column_by_name(metric.name()).and_then(|values| values.as_primitive_opt())
         });
         let metrics: Vec<Option<&Float64Array>> = metrics.collect();
-        let count = splits(&self.snapshot);
+        let count = self.snapshot.splits();
         for (cell, row) in each_row(runs) {
             if data_set(&self.snapshot.scenarios[cell / self.pipelines.len()]).is_none() {
                 continue;
@@ -232,7 +232,8 @@ impl Reader {
         let cells = (0..self.rows.len()).map(cell).collect();
         let Self { snapshot, wanted: Wanted { metrics, .. }, rows, .. } = self;
         let replicates = rows.chunks(pipelines).map(|cells| replicates(&snapshot, cells)).collect();
-        let shared = Arc::new(Shared { snapshot, digest, metrics, rows, replicates });
+        let data_sets = data_sets(&snapshot);
+        let shared = Arc::new(Shared { snapshot, digest, metrics, rows, replicates, data_sets });
         Results { shared, factors, cells }
     }
 }

@@ -45,6 +45,13 @@ informative = 3
 model = ["forest", "logit"]
 "#;
 
+/// 60 rows of CSV: `a` of 11 values, `b` of 5, and the class `y`. Each `shift` gives another `b`.
+pub fn table(shift: usize) -> String {
+    let rows =
+        (0..60).map(|row| format!("{},{},{}\n", row * 7 % 11, (row + shift) % 5, row % 3 / 2));
+    format!("a,b,y\n{}", String::from_iter(rows))
+}
+
 pub struct Lab(TempDir);
 
 /// How a command ended.
@@ -98,6 +105,10 @@ impl Running {
 
     pub fn has_ended(&mut self) -> bool {
         self.child.try_wait().unwrap().is_some()
+    }
+
+    pub fn stdout(&self) -> String {
+        fs::read_to_string(&self.logs[0]).unwrap()
     }
 
     pub fn stderr(&self) -> String {

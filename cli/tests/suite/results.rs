@@ -7,7 +7,7 @@ use coordinator::store::{Activity, Writer};
 use study::row::Split;
 use study::{Row, Slot};
 
-use crate::lab::{Lab, SMALL};
+use crate::lab::{Lab, SMALL, table};
 
 /// Random labels leave some replicates too few rows of one class for the folds.
 const FRAGILE: &str = r#"
@@ -164,4 +164,65 @@ fn results_of_methods_that_this_release_lacks_are_still_read() {
 
     lab.write("out/study.json", snapshot.replace(r#""format":1"#, r#""format":99"#));
     lab.skewlab("run study.toml --out out").exits(2).says("upgrade skewlab");
+}
+
+#[test]
+fn a_size_may_reach_the_coded_columns_and_no_further() {
+    let study = |data: &str, size: usize| {
+        format!(
+            "replicates = 2\n[[data]]\nkind = 'file'\npath = 't.csv'\ntarget = 'y'\n{data}\n\
+             [[methods]]\nselector = {{ kind = 'top', size = {size} }}\nmodel = 'logit'"
+        )
+    };
+    let lab = Lab::with(&study("categorical = 'b'", 6));
+    lab.write("t.csv", table(0));
+    lab.run("--out out");
+    assert_eq!(lab.exported("out", &["status", "n_selected"]), ["ok 6.0"; 2]);
+    for (data, size, cause) in [
+        ("categorical = 'b'", 7, "there are 6 features, counting each level"),
+        ("categorical = 'b'\nfeatures = 1", 6, "there are 5 features, counting each level"),
+        ("", 3, "there are 2 features"),
+    ] {
+        lab.write("study.toml", study(data, size));
+        lab.skewlab("run study.toml --out refused").exits(2).says(cause);
+        assert!(!lab.path("refused").exists());
+    }
+}
+
+#[test]
+fn replay_and_where_take_a_level_as_tables_print_it() {
+    let lab = Lab::with(
+        r#"replicates = 2
+        data = [
+            { kind = "outliers", n = 80, ir = ["70:30", 4], minority_mean = [[1, 2], [1, 3.5]] },
+            { kind = "file", path = "data/spectf.csv", target = "class", drop = [["F1R"], ["F2R"], ["F1R", "F2R"]] },
+        ]
+        methods = [{ resampler = { kind = "smote", k = 3, ratio = 0.9 }, model = "logit" }]"#,
+    );
+    lab.skewlab("init spectf").exits(0);
+    lab.run("--out out");
+    let printed = lab.skewlab("summary out").exits(0).stdout;
+    for level in [" 2.33 ", " [1.0, 3.5] ", " F1R, F2R "] {
+        assert!(printed.contains(level), "{printed}");
+    }
+    let cells = |conditions: &[&str]| {
+        let options = format!("--metric f1 --format csv --where {}", conditions.join(" --where "));
+        lab.skewlab(&format!("summary out {options}")).exits(0).stdout
+    };
+    let [ratio, mean] = ["ir=2.33", "'minority_mean=[1.0, 3.5]'"];
+    for spellings in [
+        [&[ratio, mean][..], &["IR=70:30", "'minority_mean=[1,3.5]'"]],
+        [&["'drop=F1R, F2R'"], &[r#"'drop=["F1R","F2R"]'"#]],
+        [&["drop=F2R"], &["'drop=[f2r]'", "'resampler=smote(k=3,ratio=.9)'"]],
+    ] {
+        let [first, second] = spellings.map(|conditions| {
+            let replay = lab.skewlab(&format!("replay out {}", conditions.join(" "))).exits(0);
+            (replay.stdout.lines().next().unwrap().to_owned(), cells(conditions))
+        });
+        assert_eq!((first.1.lines().count(), &first), (2, &second));
+    }
+    let replay = lab.skewlab(&format!("replay out {ratio} {mean}")).exits(0).stdout;
+    assert!(replay.contains("ir=2.333") && replay.contains("=[1.0, 3.5]"), "{replay}");
+    assert_eq!(cells(&["drop=F1R,F2R"]).lines().count(), 3);
+    lab.skewlab(&format!("replay out {mean}")).exits(2).says("ir=2.33 | 4");
 }

@@ -7,7 +7,7 @@ use crate::{Labels, Slot};
 
 impl ScenarioRecord {
     /// The name and the value of each of its columns that is not null.
-    pub fn cells(&self) -> Vec<(&str, String)> {
+    fn cells(&self) -> Vec<(&str, String)> {
         let mut cells = vec![
             ("data", self.name.clone()),
             ("n", self.shape.rows.to_string()),
@@ -23,7 +23,7 @@ impl ScenarioRecord {
 
 impl PipelineRecord {
     /// The name and the value of each of its label columns.
-    pub fn cells(&self) -> Vec<(&str, String)> {
+    fn cells(&self) -> Vec<(&str, String)> {
         Labels::NAMES.into_iter().zip(self.labels.values().map(str::to_owned)).collect()
     }
 }
