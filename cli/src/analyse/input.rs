@@ -1,6 +1,7 @@
 //! Results from a directory or from an exported file.
 
 use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use analysis::results::{Column, Condition, Reader, Wanted};
@@ -10,6 +11,8 @@ use coordinator::Store;
 
 use crate::error::{Error, Result};
 use crate::output::note;
+
+const PARQUET_START: &[u8] = b"PAR1";
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -36,7 +39,15 @@ fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
 }
 
 fn read_file(path: &Path, wanted: &Wanted) -> Result<Results> {
+    let mut start = Vec::new();
     let file = File::open(path).map_err(|cause| unreadable(path, cause))?;
+    let read = (&file).take(PARQUET_START.len() as u64).read_to_end(&mut start);
+    read.map_err(|cause| unreadable(path, cause))?;
+    if start != PARQUET_START {
+        let cause = "it is not a Parquet file, and CSV or other text does not hold the study. Give \
+                     the results directory, or a file from `skewlab export DIR -o rows.parquet`";
+        return Err(unreadable(path, cause));
+    }
     Results::read(file, wanted).map_err(|cause| unreadable(path, cause))
 }
 
