@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use analysis::report::Resamplings;
 use coordinator::session::Ending;
+use coordinator::store::Survey;
 use coordinator::{Ledger, Store};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1, SIGXFSZ};
 use study::Study;
@@ -37,10 +39,22 @@ impl Target {
     pub fn open(&self) -> Result<(Store, Study)> {
         let study = self.read()?;
         let store = self.adopt(&study)?;
-        if let Some(resamplings) = analysis::report::Resamplings::draw(&study) {
+        let stored = std::fs::read(store.resamplings_path()).unwrap_or_default();
+        if let Some(resamplings) = Resamplings::redraw(&study, &stored) {
             store.save_resamplings(&resamplings.to_json())?;
         }
         Ok((store, study))
+    }
+
+    /// The directory that the user gave, if its study is complete and its data or code is gone, as
+    /// after a purge. Nothing can be computed there, and nothing need be.
+    pub fn complete_without_inputs(&self) -> Result<Option<(Store, Survey)>> {
+        let Some(store) = self.named_store()? else { return Ok(None) };
+        if store.snapshot().attachments().into_iter().all(|id| store.attachment(id).is_ok()) {
+            return Ok(None);
+        }
+        let survey = store.survey()?;
+        Ok(survey.published.then_some((store, survey)))
     }
 
     /// Checks the study, and changes nothing.
@@ -131,7 +145,8 @@ pub fn conclude(store: &Store, ending: Ending) -> Result {
             if ledger.rows_failed() == ledger.rows_total() {
                 return Err(Error::failure("every row failed"));
             }
-            print(format!("{}Results: {}", outline(store)?, store.results_path().display()))
+            let outline = outline(store, ledger.rows_total())?;
+            print(format!("{outline}Results: {}", store.results_path().display()))
         }
         Ending::ShardComplete { survey, all_failed } => {
             let ledger = &survey.ledger;

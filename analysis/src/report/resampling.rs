@@ -30,6 +30,9 @@ const ROLES: [(Role, &str); 3] =
 /// The training rows of the first split of some scenarios, before and after each resampler.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Resamplings {
+    /// The scenarios and the pipelines that were tried, whose ids decide every value here.
+    #[serde(default)]
+    sources: [Vec<Id>; 2],
     scenarios: Vec<Scenario>,
 }
 
@@ -51,8 +54,8 @@ struct Cloud {
 
 impl Resamplings {
     /// Resamples the first few scenarios that have two numeric features, as their first replicate
-    /// does. `None` if there is nothing to show.
-    pub fn draw(study: &Study) -> Option<Self> {
+    /// does. `None` if there is nothing to resample, or `stored` holds the same already.
+    pub fn redraw(study: &Study, stored: &[u8]) -> Option<Self> {
         let snapshot = study.snapshot();
         let mut pipelines: Vec<(Id, &sim_core::Pipeline)> = Vec::new();
         for (labelled, record) in study.pipelines().iter().zip(&snapshot.pipelines) {
@@ -65,7 +68,16 @@ impl Resamplings {
         }
         let flat = snapshot.scenarios.iter().enumerate();
         let flat = flat.filter(|(_, it)| it.shape.features == 2 && it.shape.rows <= MAX_ROWS);
-        let scenarios = flat.take(MAX_SCENARIOS).filter_map(|(position, record)| {
+        let flat: Vec<_> = flat.take(MAX_SCENARIOS).collect();
+        let sources: [Vec<Id>; 2] = [
+            flat.iter().map(|(_, record)| record.id).collect(),
+            pipelines.iter().map(|(id, _)| *id).collect(),
+        ];
+        let is_stored = || Self::from_json(stored).is_ok_and(|stored| stored.sources == sources);
+        if sources.iter().any(Vec::is_empty) || is_stored() {
+            return None;
+        }
+        let scenarios = flat.into_iter().filter_map(|(position, record)| {
             let replicate = study.replicate(position, 0);
             // A resampler that fails here fails in the results too, which say why.
             let inputs = pipelines.iter().filter_map(|(id, pipeline)| {
@@ -83,7 +95,7 @@ impl Resamplings {
                 after: inputs.iter().map(|(id, it)| (*id, Cloud::new(it, &it.resampled))).collect(),
             })
         });
-        Some(Self { scenarios: scenarios.collect() }).filter(|it| !it.scenarios.is_empty())
+        Some(Self { sources, scenarios: scenarios.collect() })
     }
 
     /// Its stored form.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use coordinator::scheduler::WorkerId;
-use coordinator::session::{Event, Order, Session};
+use coordinator::session::{Ending, Event, Order, Session};
 use coordinator::store::{WorkerInfo, process_name};
 use study::Shard;
 use worker::Pool;
@@ -35,6 +35,11 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result {
         let stop = stop_on_signals()?;
+        if let Some((store, survey)) = self.target.complete_without_inputs()?
+            && !(self.retry_failed && survey.ledger.rows_failed() > 0)
+        {
+            return conclude(&store, Ending::Published(survey));
+        }
         let (store, study) = self.target.open()?;
         let (shard, mut progress) = (self.shard.unwrap_or(Shard::WHOLE), Progress::new());
         // Threads of our own cannot go missing, so their leases never expire.

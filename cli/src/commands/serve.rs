@@ -35,6 +35,9 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result {
         let stop = stop_on_signals()?;
+        if let Some((store, survey)) = self.target.complete_without_inputs()? {
+            return conclude(&store, Ending::Published(survey));
+        }
         let (store, _) = self.target.open()?;
         let mut progress = Progress::new();
         let patience = Duration::from_secs(self.lease.into());

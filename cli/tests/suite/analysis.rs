@@ -85,7 +85,11 @@ fn a_report_takes_away_its_own_stale_figures_and_nothing_else() {
 fn bad_requests_name_their_cause_and_harm_nothing() {
     let folder = Folder::new("2");
     folder.out("run s.toml --out r");
+    folder.out("export r -o rows.csv");
     for (command, cause) in [
+        ("summary rows.csv", "rows.csv: it is not a Parquet file"),
+        ("compare rows.csv", "`skewlab export DIR -o rows.parquet`"),
+        ("report rows.csv", "Give the results directory"),
         ("summary r --metric f2", "no metric `f2`"),
         ("summary r --by resamplr", "did you mean `resampler`?"),
         ("summary r -o r/results.parquet", "where results are kept"),
@@ -137,5 +141,38 @@ fn a_precision_that_is_out_of_reach_or_misspelt_is_reported() {
     ] {
         let [_, message] = Folder::new(table).ends(2, "plan s.toml");
         assert!(message.contains("line 1") && message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn the_closing_table_goes_by_the_rows_that_a_precision_took_and_not_its_maximum() {
+    let closing = Folder::new("{ min = 4, max = 1_000_000, mcse = 0.5 }").out("run s.toml");
+    assert!(closing.contains(" f1 ") && closing.contains("smote"), "{closing}");
+}
+
+#[test]
+fn the_resampled_rows_are_drawn_only_when_missing_or_outdated() {
+    let folder = Folder::new("2");
+    let [study, sample] = ["s.toml", "r/resamplings.json"].map(|name| folder.0.path().join(name));
+    let after_run = |options: &str| {
+        folder.out(&format!("run s.toml --out r{options}"));
+        fs::read_to_string(&sample).unwrap()
+    };
+    let drawn = after_run(" --shard 0/2");
+    let marked = format!("{drawn}\n");
+    fs::write(&sample, &marked).unwrap();
+    assert_eq!(after_run(" --replicates 3"), marked);
+    fs::write(&sample, "{").unwrap();
+    assert_eq!(after_run(""), drawn);
+    fs::remove_file(&sample).unwrap();
+    assert_eq!(after_run(""), drawn);
+    let mut before = drawn;
+    for (old, new) in
+        [("smote", "adasyn"), ("ir = 4", "ir = 3"), ("replicates", "seed = 5\nreplicates")]
+    {
+        fs::write(&study, fs::read_to_string(&study).unwrap().replace(old, new)).unwrap();
+        let after = after_run("");
+        assert_ne!(after, before, "{new}");
+        before = after;
     }
 }

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::lab::{ENDLESS, Lab, SMALL, until};
+use serde_json::{Value, json};
+
+use crate::lab::{ENDLESS, Lab, SMALL, table, until};
 
 /// Completes a few more replicates than were begun, and compares with an unbroken run.
 fn assert_resumes(lab: &Lab) {
@@ -61,21 +63,74 @@ fn an_edit_computes_only_new_rows_and_deletes_none() {
     assert_eq!(lab.digest("out"), first);
 }
 
-#[test]
-fn editing_a_data_file_recomputes_its_scenario_alone() {
-    let lab =
-        Lab::with(&format!("{SMALL}[[data]]\nkind = \"file\"\npath = \"t.csv\"\ntarget = \"y\""));
-    let table = |shift: usize| {
-        let rows =
-            (0..60).map(|row| format!("{},{},{}\n", row * 7 % 11, (row + shift) % 5, row % 3 / 2));
-        format!("a,b,y\n{}", String::from_iter(rows))
-    };
+/// [`SMALL`], two scenarios of `t.csv` and one of `u.csv`: 24, 24 and 12 rows.
+fn lab_with_files() -> Lab {
+    let file = |name| format!("[[data]]\nkind = 'file'\npath = '{name}.csv'\ntarget = 'y'\n");
+    let lab = Lab::with(&format!("{SMALL}{}n = [48, 60]\n{}", file("t"), file("u")));
     lab.write("t.csv", table(0));
-    lab.run("--out out");
-    lab.write("t.csv", table(1));
-    lab.run("--out out").says("24 done, 12 to compute");
+    lab.write("u.csv", table(1));
+    lab.run("--out out").says("0 done, 60 to compute");
+    lab
+}
+
+#[test]
+fn editing_a_data_file_recomputes_its_scenarios_alone() {
+    let lab = lab_with_files();
+    let rows = || lab.exported("out", &["data", "scenario_id", "seconds"]);
+    let before = rows();
+    lab.write("t.csv", table(2));
+    lab.run("--out out").says("36 done, 24 to compute");
+    for (before, after) in before.iter().zip(rows()) {
+        assert_eq!(*before != after, before.starts_with("t "), "{before}");
+    }
     fs::remove_file(lab.path("t.csv")).unwrap();
-    lab.skewlab("verify out --sample 36").exits(0).says("36 equal");
+    lab.skewlab("verify out --sample 60").exits(0).says("60 equal");
+}
+
+#[test]
+fn saving_a_data_file_in_another_format_recomputes_nothing() {
+    let lab = lab_with_files();
+    let (study, expected) = (lab.read("study.toml"), lab.digest("out"));
+    for copy in ["t.tsv", "t.xlsx", "t.parquet"] {
+        lab.skewlab(&format!("resample t.csv --target y --method none -o {copy}")).exits(0);
+        lab.write("study.toml", study.replace("t.csv", copy));
+        lab.run("--out out").says("60 done, 0 to compute");
+        assert_eq!(lab.digest("out"), expected);
+    }
+}
+
+#[test]
+fn results_without_their_data_are_complete_and_say_how_to_recompute() {
+    let lab = lab_with_files();
+    let closing = lab.skewlab("run out").exits(0).stdout;
+    fs::rename(lab.path("out"), lab.path("whole")).unwrap();
+    fs::create_dir(lab.path("out")).unwrap();
+    fs::copy(lab.path("whole/results.parquet"), lab.path("out/results.parquet")).unwrap();
+    for command in ["run out", "run out --retry-failed", "serve out"] {
+        assert_eq!(lab.skewlab(command).exits(0).stdout, closing);
+    }
+    for command in ["verify out --sample 60", "replay out --row 59"] {
+        lab.skewlab(command).exits(1).says("the data `u`").says("skewlab run STUDY --out DIR");
+    }
+    lab.run("--out out").says("60 done, 0 to compute");
+    lab.skewlab("verify out --sample 60").exits(0).says("60 equal");
+
+    lab.run("--out out --replicates 5 --shard 0/5");
+    fs::remove_dir_all(lab.path("out/attachments")).unwrap();
+    lab.skewlab("run out").exits(1).says("the data `t`").says("skewlab run STUDY --out DIR");
+}
+
+#[test]
+fn status_watches_until_the_study_is_complete() {
+    let lab = Lab::with(SMALL);
+    lab.run("--out out --shard 0/2");
+    let watch = lab.start("status out --watch --json");
+    until("a first status", || watch.stdout().ends_with('\n'));
+    lab.run("--out out");
+    let printed = watch.wait().exits(0).stdout;
+    let lines = printed.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let seen: Vec<_> = lines.map(|it| json!([it["rows_done"], it["complete"]])).collect();
+    assert_eq!([&seen[0], &seen[seen.len() - 1]], [&json!([12, false]), &json!([24, true])]);
 }
 
 #[test]

@@ -14,10 +14,13 @@ use crate::{Code, Id, LabelledPipeline, Scenario, Study, VERSION};
 #[derive(Debug, thiserror::Error)]
 pub enum RebuildError {
     /// An attachment is missing or damaged.
-    #[error("the stored copy of the data `{name}` cannot be read: {cause}")]
+    #[error(
+        "the stored copy of {what} cannot be read: {cause}. Run the study file once to store it \
+         again, which keeps every finished row: `skewlab run STUDY --out DIR`"
+    )]
     Attachment {
-        /// The scenario's name.
-        name: String,
+        /// What it holds.
+        what: String,
         /// What is wrong with it.
         cause: io::Error,
     },
@@ -74,7 +77,8 @@ impl Snapshot {
         .map_err(|it| self.changed(it))?;
         let code = self.code.iter().map(|&id| {
             let code = open(id).and_then(|stored| Code::read(id, stored));
-            Ok((id, Arc::new(code.map_err(|cause| unreadable(&id.to_string(), cause))?)))
+            let what = "your own methods' code".to_owned();
+            Ok((id, Arc::new(code.map_err(|cause| RebuildError::Attachment { what, cause })?)))
         });
         let study = study.with_code(code.collect::<Result<_, _>>()?, self.interpreters.clone());
         self.require_same_keys(study.snapshot())?;
@@ -120,5 +124,5 @@ impl Snapshot {
 }
 
 fn unreadable(name: &str, cause: io::Error) -> RebuildError {
-    RebuildError::Attachment { name: name.to_owned(), cause }
+    RebuildError::Attachment { what: format!("the data `{name}`"), cause }
 }
