@@ -79,6 +79,23 @@ fn an_optimistic_method_is_marked_and_never_wins() {
 }
 
 #[test]
+fn a_tie_is_called_a_tie_and_a_lead_is_not() {
+    let design = design(&[("cube", 100)], false, &["rfe", "pclfs", "top"]);
+    let finding = |steps: [usize; 3]| {
+        let results = design.results(|[a, selector, b, c]| rising([a, steps[selector], b, c]));
+        report(&results).findings[0].clone()
+    };
+    for (steps, leader, verdict) in [
+        ([1, 1, 1], "rfe has", " It ties with pclfs and top."),
+        ([0, 1, 1], "pclfs has", " It ties with top."),
+        ([0, 1, 2], "top has", " Its lead over each of the others is more than noise."),
+    ] {
+        let finding = finding(steps);
+        assert!(finding.starts_with(leader) && finding.contains(verdict), "{finding}");
+    }
+}
+
+#[test]
 fn figures_are_marked_when_the_only_selector_is_optimistic() {
     let design =
         Design { models: &["logit", "tree"], ..design(&[("cube", 100)], false, &["peek"]) };

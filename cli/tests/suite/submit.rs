@@ -95,3 +95,16 @@ fn a_printed_script_refuses_a_study_that_has_changed_since() {
     fs::write(login.path("study.toml"), STUDY).unwrap();
     assert!(said(job().success()).contains("holds 1 of 2 rows"));
 }
+
+#[test]
+fn shards_refuse_a_study_that_runs_to_a_precision() {
+    let login = Login::new(SBATCH, "#!/bin/sh\n");
+    let precise = STUDY.replace("replicates = 2", "replicates = { max = 40, mcse = 0.1 }");
+    fs::write(login.path("study.toml"), precise).unwrap();
+    for options in ["--shards", "--shards --dry-run"] {
+        let said = said(login.skewlab(&format!("{SUBMIT} {options}")).code(2).stdout(""));
+        assert!(said.contains("run it without shards"), "{said}");
+    }
+    assert!(login.calls().is_empty() && !login.path("out").exists());
+    login.skewlab(&format!("{SUBMIT} --chain 1")).success().stdout("1\n");
+}
