@@ -58,6 +58,9 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result {
+        if let Some((store, _)) = self.target.complete_without_inputs()? {
+            return nothing_to_submit(&store);
+        }
         let study = self.target.read()?;
         let request = self.request(&study)?;
         let directory = resolved(&self.target.directory())?;
@@ -82,8 +85,7 @@ impl Arguments {
         let store = self.target.adopt(&study)?;
         let survey = store.survey()?;
         if survey.published {
-            note("the study is complete, so nothing was submitted");
-            return print(format!("Results: {}", store.results_path().display()));
+            return nothing_to_submit(&store);
         }
         let done = survey.ledger.rows_done();
         let chain = self.chain.unwrap_or_else(|| usual_chain(&request, &study, done, room));
@@ -126,6 +128,11 @@ impl Arguments {
         };
         Ok(Script { request, directory, program, logs: None, adoption }.text()?)
     }
+}
+
+fn nothing_to_submit(store: &Store) -> Result {
+    note("the study is complete, so nothing was submitted");
+    print(format!("Results: {}", store.results_path().display()))
 }
 
 impl From<SlurmError> for Error {

@@ -109,6 +109,8 @@ fn results_without_their_data_are_complete_and_say_how_to_recompute() {
     for command in ["run out", "run out --retry-failed", "serve out"] {
         assert_eq!(lab.skewlab(command).exits(0).stdout, closing);
     }
+    let submit = "submit out --time 1h --workers 1 --cpus 1 --dry-run";
+    lab.skewlab(submit).exits(0).says("the study is complete");
     for command in ["verify out --sample 60", "replay out --row 59"] {
         lab.skewlab(command).exits(1).says("the data `u`").says("skewlab run STUDY --out DIR");
     }
