@@ -116,6 +116,9 @@ impl Node {
     pub fn text(&self, key: &str) -> Result<&str, Fault> {
         match &self.content {
             Content::Scalar(Value::String(text)) if !text.trim().is_empty() => Ok(text.trim()),
+            Content::Scalar(Value::String(_)) => {
+                Err(Fault::new(&self.span, format!("`{key}` is empty")))
+            }
             _ => Err(Fault::new(
                 &self.span,
                 format!("`{key}` must be one piece of text in quotes, not {}", self.value()),

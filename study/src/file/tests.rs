@@ -172,7 +172,7 @@ fn refusals_name_the_line_and_the_cause() {
         (sized("features = 9000\ninformative = 4\nn = 5e6 #!"), "pass the limit"),
         (methods("resampler = 'smoet'"), "did you mean `smote`?"),
         (methods("resampler = { kind = 'smote', ration = 1 }"), "did you mean `ratio`?"),
-        (methods("resampler = { kind = 'smote', name = '' }"), "`name` must be"),
+        (methods("resampler = { kind = 'smote', name = '' }"), "`name` is empty"),
         (methods("resampler = 'python'"), "needs `call`"),
         (methods("resampler = { kind = 'r', call = 'smote' }"), "write `call` as in"),
         (methods("resampler = { kind = 'r', call = 'no.R:f' }"), "there is no file"),

@@ -9,7 +9,7 @@ use super::{Class, Label, Options};
 
 /// The cause when a class called `NA` seems to have no rows.
 const MISSING_MARKS: &str =
-    "`NA`, `?` and the like mean \"missing\", so a class needs another name";
+    "`NA`, `?` and the like mean \"missing\", so rename any class called so";
 
 pub(super) struct Classes {
     /// The target's position.
