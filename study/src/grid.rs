@@ -12,6 +12,8 @@ use crate::Id;
 pub const MAX_SCENARIOS: usize = 100_000;
 /// The most pipelines in a study.
 pub const MAX_PIPELINES: usize = 10_000;
+/// The most scenarios times pipelines in a study.
+pub const MAX_CELLS: usize = 10_000_000;
 /// The most rows in a study.
 pub const MAX_ROWS: usize = 200_000_000;
 

@@ -18,7 +18,7 @@ mod precision;
 pub use checked::{LabelledPipeline, Labels, Refusal, Scenario, Study};
 pub use external::{Code, Interpreters, Loader};
 pub use file::load;
-pub use grid::{Grid, Job, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, Shard, Slot};
+pub use grid::{Grid, Job, MAX_CELLS, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, Shard, Slot};
 pub use id::Id;
 pub use precision::{Demand, Precision};
 pub use row::Row;

@@ -15,7 +15,7 @@ use study::snapshot::{ScenarioRecord, SourceRecord};
 
 pub use factor::{Column, Factor};
 pub use filter::Condition;
-pub use read::{MAX_CELLS, Reader, Wanted};
+pub use read::{Reader, Wanted};
 pub(crate) use rows::Rows;
 
 use crate::Metric;

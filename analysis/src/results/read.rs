@@ -15,14 +15,11 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use study::row::OK;
 use study::snapshot::{DIGEST_KEY, METADATA_KEY};
-use study::{Id, Snapshot};
+use study::{Id, MAX_CELLS, Snapshot};
 
 use super::factor::Factor;
 use super::{Cell, Results, Rows, Shared, data_set, data_sets};
 use crate::Metric;
-
-/// The most cells that are analysed at once.
-pub const MAX_CELLS: usize = 10_000_000;
 
 const ALWAYS: [&str; 5] = ["scenario_id", "pipeline_id", "replicate", "status", "message"];
 const BATCH_ROWS: usize = 4096;

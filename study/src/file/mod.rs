@@ -32,15 +32,13 @@ pub use error::FileError;
 pub use pipelines::{DEEP_EXTSMOTE, Shorthand};
 pub use schema::schema;
 
-use crate::{Interpreters, LabelledPipeline, Loader, MAX_ROWS, Refusal, Study};
+use crate::{Interpreters, LabelledPipeline, Loader, MAX_CELLS, MAX_ROWS, Refusal, Study};
 use error::Fault;
 use external::Externals;
 use node::{Content, Field, Node, Span, check_keys, find};
 
 /// The most bytes in a study file.
 const MAX_BYTES: u64 = 10_000_000;
-/// The most scenarios times pipelines, each pair of which is checked.
-const MAX_CELLS: usize = 10_000_000;
 
 /// The keys at the top of a study file.
 #[derive(Debug, Deserialize, JsonSchema)]

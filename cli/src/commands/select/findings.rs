@@ -1,5 +1,6 @@
 //! What `select` prints.
 
+use analysis::table::printable;
 use std::fmt;
 
 use serde_json::{Value, json};
@@ -143,9 +144,4 @@ impl fmt::Display for Findings<'_> {
 
 fn means(splits: &[SplitOutcome]) -> [Option<f64>; Metrics::NAMES.len()] {
     Metrics::mean(splits.iter().map(|split| &split.metrics)).values()
-}
-
-/// A name that can neither break a line nor steer the terminal.
-fn printable(name: &str) -> String {
-    name.replace(char::is_control, " ")
 }
