@@ -1,6 +1,6 @@
 """Drawing, splitting and scaling simulated data beside scikit-learn and NumPy, on one core.
 
-The last line is PCL alone on the widest table: skewlab's row with it, less the row without.
+The last lines are PCL alone on the widest table: skewlab's row with it, less the row without.
 """
 
 import common  # isort: skip
@@ -11,7 +11,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from resampler_peers import Array, split_and_scale
-from selector_peers import pcl
 from sklearn.datasets import make_classification
 from sklearn.decomposition import PCA
 
@@ -55,15 +54,20 @@ def drawing(name: str, keys: str, draw: Draw) -> list[object]:
     return line(name, ours(keys), common.quickest(lambda: split_and_scale(*draw()), REPEATS))
 
 
-def ranking(keys: str, draw: Draw) -> list[object]:
-    train = split_and_scale(*draw())[0]
-    peers = [pcl, *(PCA(2, svd_solver=solver).fit for solver in ("randomized", "arpack"))]
-    peer = min(common.quickest(partial(peer, train), REPEATS) for peer in peers)
-    return line("`pcl` on its 750 training rows", ours(keys, "pcl") - ours(keys), peer)
+def ranking(keys: str, draw: Draw) -> list[list[object]]:
+    """Each solver's line gives the lesser cosine of its two components with the true ones."""
+    train, seconds = split_and_scale(*draw())[0], ours(keys, "pcl") - ours(keys)
+    exact = PCA(2, svd_solver="full").fit(train).components_
+    lines = []
+    for peer in PCA(2, svd_solver="arpack", tol=1e-3), PCA(2, svd_solver="randomized"):
+        peer_seconds = common.quickest(partial(peer.fit, train), REPEATS)
+        cosine = np.abs((peer.components_ * exact).sum(axis=1)).min()
+        lines.append(line(f"`pcl`, {peer.svd_solver} (cosine {cosine:.2f})", seconds, peer_seconds))
+    return lines
 
 
 if __name__ == "__main__":
     lines = [drawing(f"`outliers`, {rows:,} x 2", *outliers(rows)) for rows in (1000, 200_000)]
     lines += [drawing(f"`hypercube`, {it[0]:,} x {it[1]:,}", *hypercube(*it)) for it in CUBES]
-    lines.append(ranking(*hypercube(*CUBES[-1])))
+    lines += ranking(*hypercube(*CUBES[-1]))
     common.print_table(["Step", "skewlab, ms", "Python, ms", "Speed-up"], lines)

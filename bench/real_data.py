@@ -11,6 +11,7 @@ Python resamples once for both models, and computes only F1 where skewlab comput
 import argparse
 import json
 import os
+import warnings
 from collections import defaultdict
 from pathlib import Path
 
@@ -68,6 +69,7 @@ def main() -> None:
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--replicates", type=int, default=5)
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
     sets = Path(os.environ.get("SKEWLAB_SETS", "sets"))
     files = arguments.files or sorted(sets.glob("*.csv"))
     if not files:

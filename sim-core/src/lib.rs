@@ -31,11 +31,13 @@
 //!
 //! ```
 //! use ndarray::array;
+//! use sim_core::model::Training;
 //! use sim_core::resample::{Resampler, Smote};
 //! use sim_core::{Context, Sample, Seed};
 //!
 //! let x = array![[0.0], [1.0], [5.0], [6.0], [7.0], [8.0], [9.0]];
-//! let sample = Sample::numeric(x, vec![true, true, false, false, false, false, false]);
+//! let y = vec![true, true, false, false, false, false, false];
+//! let sample = Training::new(Sample::numeric(x, y));
 //! let resampled = Smote::default().resample(&sample, &Context::new(Seed::new(1)))?;
 //! assert_eq!(resampled.labels, [true; 3]);
 //! assert!(resampled.synthetic.iter().all(|value| (0.0..=1.0).contains(value)));
@@ -48,8 +50,9 @@
 //!
 //! ```
 //! use sim_core::method::Parameters;
+//! use sim_core::model::Training;
 //! use sim_core::resample::{Resampled, Resampler};
-//! use sim_core::{Context, Failure, Method, Pipeline, Sample};
+//! use sim_core::{Context, Failure, Method, Pipeline};
 //!
 //! /// Repeats every positive row.
 //! #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
@@ -62,7 +65,7 @@
 //! }
 //!
 //! impl Resampler for Twice {
-//!     fn resample(&self, sample: &Sample, _: &Context) -> Result<Resampled, Failure> {
+//!     fn resample(&self, sample: &Training, _: &Context) -> Result<Resampled, Failure> {
 //!         let mut rows = Resampled::unchanged(sample);
 //!         rows.kept.extend(sim_core::data::rows_of_class(&sample.y, true));
 //!         Ok(rows)

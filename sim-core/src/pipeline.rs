@@ -9,7 +9,7 @@ use crate::reduce::Reducer;
 use crate::resample::Resampler;
 use crate::select::{ChooseOn, Order, Selector, Sizing};
 use crate::split::fold_training_counts;
-use crate::{Evaluation, Invalid, Method, Source, metrics, prepare, split};
+use crate::{Evaluation, Invalid, Method, metrics, prepare, split};
 
 /// The methods that turn training rows into a fitted model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,7 +60,7 @@ impl Pipeline {
     }
 
     /// Refuses a selector whose size the data cannot give. It chooses among prepared `columns`,
-    /// which [`Source::most_columns`] counts. The fault's key is the stage to point at.
+    /// which [`crate::Source::most_columns`] counts. The fault's key is the stage to point at.
     pub fn check_size(&self, columns: usize, shape: Shape) -> Result<(), Invalid> {
         let sizing = self.selector.sizing();
         sizing.fixed_size(columns, shape.informative).map(drop).map_err(|failure| {
@@ -113,19 +113,5 @@ impl Pipeline {
             versions.extend(method.clone());
         }
         versions
-    }
-}
-
-impl Source {
-    /// The most columns that a pipeline gets from it: one for each numeric feature, and one for
-    /// each level of a categorical feature.
-    pub fn most_columns(&self) -> usize {
-        let features = self.shape().features;
-        let (Self::Table(table) | Self::Subsample(table, _)) = self else { return features };
-        let mut widths: Vec<usize> =
-            table.features.iter().map(|it| it.levels.as_ref().map_or(1, Vec::len)).collect();
-        // A subsample may draw the widest features.
-        widths.sort_unstable();
-        widths.iter().rev().take(features).sum()
     }
 }

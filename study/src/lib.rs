@@ -14,6 +14,7 @@ mod external;
 mod grid;
 mod id;
 mod precision;
+mod words;
 
 pub use checked::{LabelledPipeline, Labels, Refusal, Scenario, Study};
 pub use external::{Code, Interpreters, Loader};
@@ -23,7 +24,7 @@ pub use id::Id;
 pub use precision::{Demand, Precision};
 pub use row::Row;
 pub use snapshot::Snapshot;
-pub use table::counted;
+pub use words::counted;
 
 /// The release of this program.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

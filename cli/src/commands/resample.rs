@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use coordinator::store::Draft;
 use sim_core::data::class_counts;
+use sim_core::model::Training;
 use sim_core::prepare::Preparation;
 use sim_core::reduce::Reducer;
 use sim_core::resample::Resampled;
@@ -80,11 +81,12 @@ impl Arguments {
         let (preparation, mut rows) = Preparation::fit(data.whole(), self.table.scale())?;
         let reducer = self.reducer.as_ref().or(self.method.reducer.as_ref());
         let reducing = Context::new(self.table.seed().child("reducer"));
-        let projection = reducer.map_or(Ok(None), |reducer| reducer.fit(&rows, &reducing))?;
-        if let Some(projection) = &projection {
-            rows = Sample::numeric(projection.encode(rows.x.view()), rows.y);
+        let mut projection = None;
+        if let Some(reduced) = reducer.map_or(Ok(None), |reducer| reducer.fit(&rows, &reducing))? {
+            (rows, projection) =
+                (Sample::numeric(reduced.latent, rows.y), Some(reduced.projection));
         }
-        let mut resampled = self.method.resampler.resample(&rows, context)?;
+        let mut resampled = self.method.resampler.resample(&Training::new(rows), context)?;
         if let Some(projection) = projection {
             resampled.synthetic = projection.decode(resampled.synthetic.view());
         }

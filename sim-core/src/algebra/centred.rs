@@ -92,7 +92,7 @@ impl<'a> Centred<'a> {
     /// As [`Self::row_gram`], with each stretch's products in single precision.
     pub fn rough_row_gram(&self) -> Symmetric {
         // Whole tiles of the product, and few enough rows that little falls below the diagonal.
-        const BAND: usize = 96;
+        const BAND: usize = 48;
         let rows = self.dim().0;
         let (mut gram, mut products) = (Symmetric::zeros(rows), Array2::zeros((rows, BAND)));
         self.for_each_block(
@@ -137,9 +137,8 @@ impl<'a> Centred<'a> {
             let (len, stride) = (features.len(), features.len().next_multiple_of(LANES));
             let (first, block) = (features[0], &mut values[..rows * stride]);
             let means: Vec<f64> = features.iter().map(|&feature| self.means[feature]).collect();
-            for (out, row) in
-                block.chunks_exact_mut(stride).zip(self.values.chunks(self.means.len()))
-            {
+            let pairs = block.chunks_exact_mut(stride).zip(self.values.chunks(self.means.len()));
+            dispatch!(level(), _ => for (out, row) in pairs {
                 out[len..].fill(T::default());
                 let slots = out.iter_mut().zip(&means);
                 if features[len - 1] - first < len {
@@ -151,7 +150,7 @@ impl<'a> Centred<'a> {
                         .zip(features)
                         .for_each(|((slot, mean), &at)| *slot = narrow(row[at] - mean));
                 }
-            }
+            });
             let start = index * GRAM_STRETCH;
             visit(
                 start..start + len,

@@ -16,7 +16,7 @@ pub(crate) enum Digits {
 }
 
 /// From this many rows on, their dot products are most of the work.
-const MANY_ROWS: usize = 256;
+const MANY_ROWS: usize = 96;
 
 /// The first `count` unit eigenvectors of the covariance of `x`, one a row, each with its largest
 /// entry positive. Directions without variance are left out, so there may be fewer.

@@ -7,7 +7,7 @@ use super::tally::Branch;
 use crate::data::{Part, class_counts};
 use crate::model::Training;
 use crate::prepare::Preparation;
-use crate::reduce::Reducer;
+use crate::reduce::{Reduced, Reducer};
 use crate::resample::Resampler;
 use crate::{
     Context, Dataset, Evaluation, Failure, Feature, Method, Pipeline, Sample, Seed, split,
@@ -37,13 +37,15 @@ impl Prepared {
         reducer: &dyn Reducer,
         context: &Context,
     ) -> Result<Option<Self>, Failure> {
-        Ok(reducer.fit(&self.train, context)?.map(|projection| {
-            let encode =
-                |rows: &Sample| Sample::numeric(projection.encode(rows.x.view()), rows.y.clone());
-            let train = Arc::new(Training::new(encode(&self.train)));
+        Ok(reducer.fit(&self.train, context)?.map(|Reduced { projection, latent }| {
             let features =
-                (1..=train.x.ncols()).map(|number| Feature::numeric(format!("z{number}")));
-            Self { features: features.collect(), train, test: Arc::new(encode(&self.test)) }
+                (1..=latent.ncols()).map(|number| Feature::numeric(format!("z{number}")));
+            let test = projection.encode(self.test.x.view());
+            Self {
+                features: features.collect(),
+                train: Arc::new(Training::new(Sample::numeric(latent, self.train.y.clone()))),
+                test: Arc::new(Sample::numeric(test, self.test.y.clone())),
+            }
         }))
     }
 }

@@ -45,6 +45,18 @@ impl Source {
         }
     }
 
+    /// The most columns that a pipeline gets from it: one for each numeric feature, and one for
+    /// each level of a categorical feature.
+    pub fn most_columns(&self) -> usize {
+        let features = self.shape().features;
+        let (Self::Table(table) | Self::Subsample(table, _)) = self else { return features };
+        let mut widths: Vec<usize> =
+            table.features.iter().map(|it| it.levels.as_ref().map_or(1, Vec::len)).collect();
+        // A subsample may draw the widest features.
+        widths.sort_unstable();
+        widths.iter().rev().take(features).sum()
+    }
+
     /// Its sizes.
     pub fn shape(&self) -> Shape {
         match self {

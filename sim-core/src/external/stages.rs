@@ -65,7 +65,7 @@ impl<const LANGUAGE: usize> Generator for Hosted<LANGUAGE> {
 }
 
 impl<const LANGUAGE: usize> Resampler for Hosted<LANGUAGE> {
-    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
+    fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
         self.call::<dyn Resampler, _>(Some(sample), context, |returned| {
             let [x, y] =
                 <[_; 2]>::try_from(returned).map_err(|it| wrong_count("`x` and `y`", &it))?;

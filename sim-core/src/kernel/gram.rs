@@ -78,11 +78,11 @@ impl IndexMut<(usize, usize)> for Symmetric {
 
 #[inline(always)]
 fn add_gram<S: Simd>(simd: S, sums: &mut Symmetric, vectors: &[&[f64]], weights: Option<&[f64]>) {
-    // The largest tile of sums that fits in the registers.
+    // The largest tile of sums that fits in the registers. Its columns come from the L2 cache.
     if S::f64s::LEN == LANES {
         add_tiles::<S, 4, 4>(simd, sums, vectors, weights);
     } else {
-        add_tiles::<S, 2, 3>(simd, sums, vectors, weights);
+        add_tiles::<S, 3, 2>(simd, sums, vectors, weights);
     }
 }
 

@@ -76,6 +76,7 @@ pub(crate) use adam::Adam;
 pub(crate) use aligned::{Aligned, LANES};
 pub(crate) use cholesky::Cholesky;
 pub use distance::squared_distance;
+pub(crate) use distance::squared_distance_with;
 pub(crate) use gram::{GRAM_STRETCH, Symmetric};
 pub(crate) use hinge::{Gap, HingeRows};
 #[cfg(test)]

@@ -30,27 +30,22 @@ pub trait Real: SimdFloatElement {
     );
 }
 
-impl Real for f32 {
-    fn multiply(
-        out: ArrayViewMut2<Self>,
-        factors: [ArrayView2<Self>; 2],
-        add: bool,
-        upcoming: &[&[Self]],
-    ) {
-        dispatch!(level(), simd => multiply(simd, out, factors, add, upcoming));
-    }
+macro_rules! real {
+    ($($real:ty),*) => {$(
+        impl Real for $real {
+            fn multiply(
+                out: ArrayViewMut2<Self>,
+                factors: [ArrayView2<Self>; 2],
+                add: bool,
+                upcoming: &[&[Self]],
+            ) {
+                dispatch!(level(), simd => multiply(simd, out, factors, add, upcoming));
+            }
+        }
+    )*};
 }
 
-impl Real for f64 {
-    fn multiply(
-        out: ArrayViewMut2<Self>,
-        factors: [ArrayView2<Self>; 2],
-        add: bool,
-        upcoming: &[&[Self]],
-    ) {
-        dispatch!(level(), simd => multiply(simd, out, factors, add, upcoming));
-    }
-}
+real!(f32, f64);
 
 /// `left` times `right`, row-major.
 ///

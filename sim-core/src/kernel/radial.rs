@@ -1,5 +1,7 @@
 //! Rows of the radial kernel `exp(-|a - b|^2)`, in single precision.
 
+use std::cell::Cell;
+
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
@@ -13,6 +15,8 @@ pub struct Panels {
     width: usize,
     /// Panel by panel, column by column.
     values: Aligned<f32>,
+    /// Passes turn round, so that each starts where the last left the cache.
+    backwards: Cell<bool>,
 }
 
 impl Panels {
@@ -26,7 +30,7 @@ impl Panels {
                 }
             }
         }
-        Self { width, values }
+        Self { width, values, backwards: Cell::new(false) }
     }
 
     /// Writes the squared distance from `point` to every point.
@@ -34,8 +38,10 @@ impl Panels {
         let panels = || self.values.as_chunks::<PANEL>().0.chunks_exact(self.width);
         let own = panels().nth(point / PANEL).expect("the point exists");
         let origin: Vec<f32> = own.iter().map(|column| column[point % PANEL]).collect();
+        let backwards = self.backwards.replace(!self.backwards.get());
+        let mut work = panels().zip(out.as_chunks_mut::<PANEL>().0);
         dispatch!(level(), simd => {
-            for (panel, out) in panels().zip(out.as_chunks_mut::<PANEL>().0) {
+            while let Some((panel, out)) = if backwards { work.next_back() } else { work.next() } {
                 measure(simd, panel, &origin, out);
             }
         });

@@ -2,12 +2,15 @@
 
 mod lof;
 mod search;
+mod shared;
 mod tree;
 
 use ndarray::ArrayView2;
 
 pub(crate) use lof::Densities;
 pub use lof::{LOF_NEIGHBOURS, LOF_THRESHOLD, local_outlier_factors};
+
+pub(crate) use shared::SharedSearch;
 
 use crate::data::take_rows;
 
@@ -75,7 +78,10 @@ impl Neighbours {
     /// The `k` other rows of `pool` nearest to each of its given rows. A row is left out by its
     /// position, so its duplicates are its neighbours.
     pub fn within(pool: ArrayView2<f64>, rows: &[usize], k: usize) -> Self {
-        let with_self = Self::search(pool, take_rows(pool, rows).view(), k + 1);
+        let with_self = match rows.iter().copied().eq(0..pool.nrows()) {
+            true => Self::search(pool, pool, k + 1),
+            false => Self::search(pool, take_rows(pool, rows).view(), k + 1),
+        };
         let mut found = Vec::with_capacity(rows.len() * k);
         for (near, &row) in with_self.iter().zip(rows) {
             found.extend(near.iter().filter(|it| it.row != row).take(k));

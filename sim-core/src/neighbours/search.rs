@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Neighbour;
 use super::tree::{Node, Tree};
-use crate::kernel::{Packet, level, squared_distance};
+use crate::kernel::{Packet, level, squared_distance_with};
 
 /// The queries that one thread takes at a time.
 const BATCH: usize = 2048;
@@ -98,10 +98,10 @@ impl Search<'_> {
                 let values = &tree.values[slots.start * width..];
                 packet.scan(values, &tree.norms[slots.clone()], slots.start);
                 if packet.held() > HELD {
-                    self.settle(&mut packet, tasks, &mut candidates);
+                    self.settle(simd, &mut packet, tasks, &mut candidates);
                 }
             }
-            self.settle(&mut packet, tasks, &mut candidates);
+            self.settle(simd, &mut packet, tasks, &mut candidates);
         }
     }
 
@@ -133,6 +133,7 @@ impl Search<'_> {
     #[inline(always)]
     fn settle<S: Simd>(
         &self,
+        simd: S,
         packet: &mut Packet<S>,
         tasks: &mut [Task],
         candidates: &mut Vec<(usize, Neighbour)>,
@@ -147,7 +148,8 @@ impl Search<'_> {
         );
         // Measuring is apart from the unpredictable branches, so that its cache misses overlap.
         for (lane, near) in candidates.iter_mut() {
-            near.squared = squared_distance(
+            near.squared = squared_distance_with(
+                simd,
                 self.query(&tasks[*lane]),
                 &self.pool[near.row * width..][..width],
             );

@@ -16,15 +16,19 @@ use crate::{Context, Failure, Sample};
 
 /// Learns a projection from training rows.
 pub trait Reducer: Send + Sync + 'static {
-    /// The projection, or `None` to keep the columns as they are.
-    fn fit(
-        &self,
-        sample: &Sample,
-        context: &Context,
-    ) -> Result<Option<Box<dyn Projection>>, Failure>;
+    /// What it learned, or `None` to keep the columns as they are.
+    fn fit(&self, sample: &Sample, context: &Context) -> Result<Option<Reduced>, Failure>;
 
     /// What it makes of this many prepared rows and columns, for planning.
     fn footprint(&self, rows: usize, columns: usize) -> Footprint;
+}
+
+/// A projection, and the rows that it was learned from.
+pub struct Reduced {
+    /// The map, for other rows.
+    pub projection: Box<dyn Projection>,
+    /// The training rows, encoded.
+    pub latent: Array2<f64>,
 }
 
 /// The most that a reducer gives and takes.
@@ -62,7 +66,7 @@ impl Parameters for NoReducer {
 }
 
 impl Reducer for NoReducer {
-    fn fit(&self, _: &Sample, _: &Context) -> Result<Option<Box<dyn Projection>>, Failure> {
+    fn fit(&self, _: &Sample, _: &Context) -> Result<Option<Reduced>, Failure> {
         Ok(None)
     }
 

@@ -4,8 +4,8 @@ use ndarray::{Array1, Array2, ArrayView2, Axis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::standardised::Standardised;
-use super::{Footprint, Projection, Reducer};
+use super::standardised::standardised;
+use super::{Footprint, Projection, Reduced, Reducer};
 use crate::algebra::{Digits, column_means, principal_axes};
 use crate::generate::MAX_FEATURES;
 use crate::kernel::{product, set_product};
@@ -34,7 +34,7 @@ impl Parameters for Pca {
 }
 
 impl Reducer for Pca {
-    fn fit(&self, sample: &Sample, _: &Context) -> Result<Option<Box<dyn Projection>>, Failure> {
+    fn fit(&self, sample: &Sample, _: &Context) -> Result<Option<Reduced>, Failure> {
         let means = column_means(sample.x.view());
         let axes = principal_axes(sample.x.view(), &means, self.components, Digits::Ten)?;
         if axes.is_empty() {
@@ -42,7 +42,7 @@ impl Reducer for Pca {
                 "`pca` needs a column that varies among the training rows".to_owned(),
             ));
         }
-        Ok(Some(Box::new(Standardised::new(Axes { means: means.into(), axes }, sample.x.view()))))
+        Ok(Some(standardised(Axes { means: means.into(), axes }, sample.x.view())))
     }
 
     fn footprint(&self, rows: usize, columns: usize) -> Footprint {

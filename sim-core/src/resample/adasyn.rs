@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::minority::Minority;
 use super::{Resampled, Resampler, Smote, smote};
 use crate::method::Parameters;
+use crate::model::Training;
 use crate::random::Stream;
-use crate::{Context, Failure, Sample};
+use crate::{Context, Failure};
 
 /// SMOTE in which each minority row starts new rows in proportion to the majority rows among its
 /// `k` nearest of either class.
@@ -27,7 +28,7 @@ impl Parameters for Adasyn {
 }
 
 impl Resampler for Adasyn {
-    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
+    fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
         Minority::oversample(sample, self.smote, context, |minority| {
             let (rivals, _) = minority.rivals(&minority.members(), self.smote.k, context);
             let hard: Vec<usize> = (0..rivals.len()).filter(|&member| rivals[member] > 0).collect();

@@ -8,9 +8,10 @@ use super::minority::Minority;
 use super::synthetic::Synthetic;
 use super::{Resampled, Resampler, Smote, smote};
 use crate::method::Parameters;
+use crate::model::Training;
 use crate::neighbours::MAX_NEIGHBOURS;
 use crate::random::{Stream, uniform};
-use crate::{Context, Failure, Sample};
+use crate::{Context, Failure};
 
 /// SMOTE from the minority rows in danger: those of whose `m` nearest rows at least half, but not
 /// all, are the majority's.
@@ -51,7 +52,7 @@ impl Parameters for BorderlineSmote {
 }
 
 impl Resampler for BorderlineSmote {
-    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
+    fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
         Minority::oversample(sample, self.smote, context, |minority| {
             let danger = by_standing(minority, &minority.members(), self.m, context).danger;
             if danger.is_empty() {

@@ -5,7 +5,8 @@ use ndarray::Array2;
 use super::synthetic::Synthetic;
 use super::{Resampled, Smote};
 use crate::data::{class_counts, rows_of_class, take_rows};
-use crate::neighbours::{Neighbour, Neighbours};
+use crate::model::Training;
+use crate::neighbours::{Neighbour, Neighbours, SharedSearch};
 use crate::{Context, Failure, Sample};
 
 /// The label of the rarer class, and the counts of that class and of the other.
@@ -22,7 +23,7 @@ pub(super) fn shortfall(sample: &Sample, ratio: f64) -> usize {
 
 /// What a method makes new rows from. It has at least two rows.
 pub(super) struct Minority<'a> {
-    pub sample: &'a Sample,
+    pub sample: &'a Training,
     pub label: bool,
     /// The positions of its rows in the sample. A *member* is a position in this list.
     pub rows: Vec<usize>,
@@ -37,7 +38,7 @@ pub(super) struct Minority<'a> {
 impl<'a> Minority<'a> {
     /// Adds the rows that `make` gives to `sample`, unless it already meets `ratio`.
     pub fn oversample(
-        sample: &'a Sample,
+        sample: &'a Training,
         Smote { k, ratio }: Smote,
         context: &Context,
         make: impl FnOnce(&Self) -> Synthetic<'a>,
@@ -73,7 +74,8 @@ impl<'a> Minority<'a> {
 
     /// The `k` other members nearest to each of `members`.
     pub fn neighbours(&self, members: &[usize]) -> Neighbours {
-        Neighbours::within(self.x.view(), members, self.k)
+        let search = self.sample.shared("in the minority", SharedSearch::default);
+        search.within((self.x.view(), &self.members()), members, self.k)
     }
 
     /// How many of the `m` rows nearest to each of `members` are the majority's, and out of how
@@ -93,8 +95,8 @@ impl<'a> Minority<'a> {
 
     /// The `count` other rows of the sample, of either class, nearest to each of `members`.
     pub fn neighbours_in_sample(&self, members: &[usize], count: usize) -> Neighbours {
-        let rows: Vec<usize> = members.iter().map(|&member| self.rows[member]).collect();
-        Neighbours::within(self.sample.x.view(), &rows, count)
+        let search = self.sample.shared("in the sample", SharedSearch::default);
+        search.within((self.sample.x.view(), &self.rows), members, count)
     }
 
     /// Room for the wanted rows.

@@ -23,6 +23,7 @@ pub use smote_lof::SmoteLof;
 pub use svm_smote::SvmSmote;
 
 use crate::method::{Entry, Parameters, family};
+use crate::model::Training;
 use crate::{Context, Failure, Sample};
 
 pub(crate) const EXTSMOTE_PAPER: &str = "Matharaarachchi, Domaratzki and Muthukumarana (2024), Machine Learning with Applications 18, 100597";
@@ -30,7 +31,7 @@ pub(crate) const EXTSMOTE_PAPER: &str = "Matharaarachchi, Domaratzki and Muthuku
 /// Adds or removes training rows. Its minority is the rarer class of the rows that it is given.
 pub trait Resampler: Send + Sync + 'static {
     /// The rows to train on in place of `sample`, which has both classes.
-    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure>;
+    fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure>;
 
     /// How many minority neighbours it looks for, so that a plan can warn of too few.
     fn neighbours(&self) -> Option<usize> {
@@ -114,7 +115,7 @@ impl Parameters for NoResampler {
 }
 
 impl Resampler for NoResampler {
-    fn resample(&self, sample: &Sample, _: &Context) -> Result<Resampled, Failure> {
+    fn resample(&self, sample: &Training, _: &Context) -> Result<Resampled, Failure> {
         Ok(Resampled::unchanged(sample))
     }
 }

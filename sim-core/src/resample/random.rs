@@ -9,7 +9,8 @@ use super::minority::{rarer_class, shortfall};
 use super::{Resampled, Resampler};
 use crate::data::rows_of_class;
 use crate::method::Parameters;
-use crate::{Context, Failure, Sample};
+use crate::model::Training;
+use crate::{Context, Failure};
 
 /// Repeats minority rows, drawn with replacement.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -33,7 +34,7 @@ impl Parameters for RandomOver {
 }
 
 impl Resampler for RandomOver {
-    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
+    fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
         let stream = &mut context.seed.stream();
         let rows = rows_of_class(&sample.y, rarer_class(sample).0);
         let copies =
@@ -67,7 +68,7 @@ impl Parameters for RandomUnder {
 }
 
 impl Resampler for RandomUnder {
-    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
+    fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
         let (label, minority, majority) = rarer_class(sample);
         let wanted = majority.min((minority as f64 / self.ratio).round() as usize);
         let mut rows = rows_of_class(&sample.y, !label);

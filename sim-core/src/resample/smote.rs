@@ -8,9 +8,10 @@ use super::minority::Minority;
 use super::synthetic::Synthetic;
 use super::{Resampled, Resampler};
 use crate::method::Parameters;
+use crate::model::Training;
 use crate::neighbours::MAX_NEIGHBOURS;
 use crate::random::Stream;
-use crate::{Context, Failure, Sample};
+use crate::{Context, Failure};
 
 /// Each new row lies at a random point between a random minority row and one of its nearest
 /// minority neighbours.
@@ -38,7 +39,7 @@ impl Parameters for Smote {
 }
 
 impl Resampler for Smote {
-    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
+    fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
         Minority::oversample(sample, *self, context, |minority| {
             plain(minority, &mut context.seed.stream())
         })

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::minority::Minority;
 use super::{Resampled, Resampler, Smote, smote};
 use crate::method::Parameters;
+use crate::model::Training;
 use crate::neighbours::{Densities, LOF_NEIGHBOURS, LOF_THRESHOLD, MAX_NEIGHBOURS};
-use crate::{Context, Failure, Sample};
+use crate::{Context, Failure};
 
 /// SMOTE, after which a new row is dropped if it is an outlier among the real minority rows, by
 /// its local outlier factor. It may therefore end below `ratio`.
@@ -38,7 +39,7 @@ impl Parameters for SmoteLof {
 }
 
 impl Resampler for SmoteLof {
-    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
+    fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
         Minority::oversample(sample, self.smote, context, |minority| {
             let count = minority.rows.len();
             if count <= self.lof_k {

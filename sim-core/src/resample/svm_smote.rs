@@ -8,10 +8,11 @@ use super::borderline::{Standing, by_standing};
 use super::minority::Minority;
 use super::{Resampled, Resampler, Smote, smote};
 use crate::method::Parameters;
+use crate::model::Training;
 use crate::model::radial::support_vectors;
 use crate::neighbours::MAX_NEIGHBOURS;
 use crate::random::draw;
-use crate::{Context, Failure, Sample};
+use crate::{Context, Failure};
 
 /// SMOTE from the minority's support vectors in a radial SVM. New rows lie towards the neighbours
 /// of a vector that is in danger, and away from those of one that is safe.
@@ -42,7 +43,7 @@ impl Parameters for SvmSmote {
 }
 
 impl Resampler for SvmSmote {
-    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
+    fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
         Minority::oversample(sample, self.smote, context, |minority| {
             let supports = support_vectors(sample, context);
             let mut members = minority.members();

@@ -7,7 +7,7 @@ use sim_core::method::Family;
 use sim_core::model::{Fit, Fitted, Model, Scores, Training};
 use sim_core::random::normal;
 use sim_core::rank::{self, Ranking};
-use sim_core::reduce::Reducer;
+use sim_core::reduce::{Reduced, Reducer};
 use sim_core::resample::Resampler;
 use sim_core::select::Selector;
 use sim_core::{Method, Sample, Seed, metrics};
@@ -150,10 +150,11 @@ fn every_ranking_puts_a_constant_last_and_all_but_random_find_the_signal() {
 fn every_reducer_encodes_each_row_alone_into_finite_numbers() {
     let rows = shifted(60, 2.0, 1);
     for reducer in registered::<dyn Reducer>() {
-        let projection = reducer.fit(&rows, &context(1)).unwrap();
-        assert_eq!(projection.is_none(), reducer.name() == "none");
-        if let Some(projection) = projection {
+        let reduced = reducer.fit(&rows, &context(1)).unwrap();
+        assert_eq!(reduced.is_none(), reducer.name() == "none");
+        if let Some(Reduced { projection, latent }) = reduced {
             let all = projection.encode(rows.x.view());
+            assert_eq!(all, latent);
             assert!(all.is_standard_layout() && all.iter().all(|value| value.is_finite()));
             assert_eq!(projection.encode(rows.x.slice(s![9..10, ..])).row(0), all.row(9));
         }

@@ -11,7 +11,7 @@ use crate::support::{assert_close, context, fixture, matrix, method, sample};
 
 fn try_fit(reducer: Value, x: &Array2<f64>) -> Result<Box<dyn Projection>, Failure> {
     let rows = Sample::numeric(x.clone(), vec![false; x.nrows()]);
-    Ok(method::<dyn Reducer>(reducer).fit(&rows, &context(1))?.unwrap())
+    Ok(method::<dyn Reducer>(reducer).fit(&rows, &context(1))?.unwrap().projection)
 }
 
 fn fit(reducer: Value, x: &Array2<f64>) -> Box<dyn Projection> {

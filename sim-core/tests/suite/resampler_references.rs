@@ -4,6 +4,7 @@ use ndarray::{Array2, Axis, array, concatenate};
 use serde_json::{Value, json};
 use sim_core::Sample;
 use sim_core::generate::Generator;
+use sim_core::model::Training;
 use sim_core::resample::Resampler;
 
 use crate::support::{assert_close, context, fixture, method, read, sample};
@@ -17,7 +18,11 @@ fn new_rows_lie_where_those_of_imbalanced_learn_do() {
         let resampler = method::<dyn Resampler>(case["method"].clone());
         let mut moments = Array2::zeros((SEEDS, 4));
         for (seed, mut moments) in (0..).zip(moments.rows_mut()) {
-            let all = resampler.resample(&rows, &context(seed)).unwrap().apply(&rows).x;
+            let all = resampler
+                .resample(&Training::new(rows.clone()), &context(seed))
+                .unwrap()
+                .apply(&rows)
+                .x;
             let (_, new) = all.view().split_at(Axis(0), rows.y.len());
             moments.assign(&concatenate![Axis(1), new, &new * &new].mean_axis(Axis(0)).unwrap());
         }
@@ -34,7 +39,9 @@ fn new_rows_lie_where_those_of_imbalanced_learn_do() {
 fn new_values(resampler: Value, minority: &[f64]) -> Vec<f64> {
     let x = Array2::from_shape_fn((300, 1), |(row, _)| *minority.get(row).unwrap_or(&-50.0));
     let rows = Sample::numeric(x, (0..300).map(|row| row < minority.len()).collect());
-    let new = method::<dyn Resampler>(resampler).resample(&rows, &context(0)).unwrap();
+    let new = method::<dyn Resampler>(resampler)
+        .resample(&Training::new(rows.clone()), &context(0))
+        .unwrap();
     let mut values: Vec<f64> = new.synthetic.into_iter().collect();
     values.sort_by(f64::total_cmp);
     values.dedup_by(|a, b| (*a - *b).abs() < 1e-9);

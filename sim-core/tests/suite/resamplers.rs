@@ -8,6 +8,7 @@ use proptest::test_runner::Config;
 use serde_json::{Value, json};
 use sim_core::data::{class_counts, rows_of_class};
 use sim_core::method::Family;
+use sim_core::model::Training;
 use sim_core::prepare::Preparation;
 use sim_core::random::normal;
 use sim_core::resample::{Resampled, Resampler};
@@ -50,7 +51,7 @@ fn rows(minority: usize, majority: usize, features: usize) -> Sample {
 
 fn run(resampler: &Any, rows: &Sample) -> (Resampled, BTreeSet<String>) {
     let context = context(1);
-    (resampler.resample(rows, &context).unwrap(), context.into_notes())
+    (resampler.resample(&Training::new(rows.clone()), &context).unwrap(), context.into_notes())
 }
 
 /// Asserts that every resampler balances `rows` with finite values.
@@ -103,8 +104,9 @@ fn rows_that_meet_the_ratio_are_left_as_they_are() {
 fn real_rows_stay_and_the_seed_alone_decides_the_rest() {
     let rows = rows(30, 100, 3);
     for resampler in every(json!({})) {
-        let [first, again, other] =
-            [1, 1, 2].map(|seed| resampler.resample(&rows, &context(seed)).unwrap().apply(&rows).x);
+        let [first, again, other] = [1, 1, 2].map(|seed| {
+            resampler.resample(&Training::new(rows.clone()), &context(seed)).unwrap().apply(&rows).x
+        });
         assert!(first == again && first != other, "{resampler:?}");
         let real = if resampler.name() == "random-under" { 30 } else { 130 };
         assert_eq!(first.slice(s![..real, ..]), rows.x.slice(s![..real, ..]));
@@ -133,7 +135,7 @@ fn with_k_or_fewer_minority_rows_all_the_others_are_used_and_it_is_said() {
 #[test]
 fn one_minority_row_is_a_failure_that_names_the_count() {
     for resampler in synthesisers() {
-        let failure = resampler.resample(&rows(1, 40, 2), &context(0)).unwrap_err();
+        let failure = resampler.resample(&Training::new(rows(1, 40, 2)), &context(0)).unwrap_err();
         assert!(failure.0.contains("there is 1"), "{failure}");
     }
 }

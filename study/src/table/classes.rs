@@ -3,9 +3,10 @@
 use foldhash::HashMap;
 
 use super::cell::{Cell, loose};
-use super::error::{Fault, counted, listed, quoted};
+use super::error::{Fault, listed, quoted};
 use super::grid::Grid;
 use super::{Class, Label, Options};
+use crate::counted;
 
 /// The cause when a class called `NA` seems to have no rows.
 const MISSING_MARKS: &str =

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::error::{counted, listed, quoted};
+use super::error::{listed, quoted};
+use crate::counted;
 
 /// What was found in a data file. It displays as a few lines, however wide the table is; the
 /// `warnings` are for the caller to show.

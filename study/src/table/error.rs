@@ -89,8 +89,3 @@ pub(super) fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
     let shown = items.take(MOST).collect::<Vec<_>>().join(", ");
     if more == 0 { shown } else { format!("{shown} and {more} more") }
 }
-
-/// `1 row`, `2 rows`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -1,10 +1,11 @@
 //! Finds a table's header among the first rows of a text file or a sheet.
 
 use super::cell::is_missing;
-use super::error::{Fault, counted};
+use super::error::Fault;
 use super::grid::{Heading, check_size};
 use super::record::{Record, Records, is_enough, mode};
 use super::{Column, Options, number};
+use crate::counted;
 
 /// The furthest line that `header` can name.
 pub(super) const LAST_HEADER_LINE: usize = 10_000;

@@ -30,7 +30,7 @@ use sim_core::{Dataset, Feature};
 
 pub use description::{Class, ColumnReading, Description, Format, Role};
 pub use error::TableError;
-pub use error::counted;
+
 pub use options::{Column, Decimal, Label, List, Options};
 pub use original::Original;
 pub use write::{Output, OutputFormat};

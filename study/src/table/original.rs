@@ -36,7 +36,7 @@ enum Origin {
 /// How a column of a synthetic row is filled. A level or a label is copied from a row of the file
 /// that has it, which keeps its spelling.
 enum Filling {
-    Number { feature: usize, observed: Observed },
+    Number { values: Vec<f64> },
     Level { feature: usize, row_of_level: Vec<usize> },
     Label { row_of_class: [usize; 2] },
     Nothing,
@@ -80,13 +80,13 @@ impl Original {
         Ok(Output::new(Extended {
             grid: &self.grid,
             origins: kept.chain(copies).chain(synthetic).collect(),
-            fillings: self.fillings(&resampled.labels),
+            fillings: self.fillings(resampled),
             resampled,
             mark,
         }))
     }
 
-    fn fillings(&self, labels: &[bool]) -> Vec<Filling> {
+    fn fillings(&self, Resampled { labels, synthetic, .. }: &Resampled) -> Vec<Filling> {
         let (data, rows) = (&self.table.data, &self.classes.rows);
         let is_extended = [false, true].map(|class| labels.contains(&class));
         let sources: Vec<_> =
@@ -96,10 +96,9 @@ impl Original {
         let filling = |(column, role)| match role {
             Role::Numeric => {
                 let feature = next();
-                Filling::Number {
-                    feature,
-                    observed: Observed::new(data.x.view(), feature, &sources),
-                }
+                let observed = Observed::new(data.x.view(), feature, &sources);
+                let values = synthetic.column(feature).into_iter().map(|&it| observed.snap(it));
+                Filling::Number { values: values.collect() }
             }
             Role::Categorical(levels) => {
                 let (feature, mut row_of_level) = (next(), vec![0; levels]);
@@ -197,9 +196,7 @@ impl Rows for Extended<'_> {
             (origin, None) => Value::Number(f64::from(!matches!(origin, Origin::File(_))), None),
             (Origin::File(row) | Origin::Copy(row), _) => self.written(row, column),
             (Origin::Synthetic(row), Some(filling)) => match filling {
-                Filling::Number { feature, observed } => {
-                    Value::Number(observed.snap(x[[row, *feature]]), None)
-                }
+                Filling::Number { values } => Value::Number(values[row], None),
                 Filling::Level { feature, row_of_level } => {
                     self.written(row_of_level[x[[row, *feature]] as usize], column)
                 }

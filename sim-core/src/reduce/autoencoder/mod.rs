@@ -10,8 +10,8 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, Zip};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::standardised::Standardised;
-use super::{Footprint, Projection, Reducer};
+use super::standardised::standardised;
+use super::{Footprint, Projection, Reduced, Reducer};
 use crate::algebra::{column_means, column_squares};
 use crate::generate::MAX_VALUES;
 use crate::method::Parameters;
@@ -95,11 +95,7 @@ impl Autoencoder {
 }
 
 impl Reducer for Autoencoder {
-    fn fit(
-        &self,
-        sample: &Sample,
-        context: &Context,
-    ) -> Result<Option<Box<dyn Projection>>, Failure> {
+    fn fit(&self, sample: &Sample, context: &Context) -> Result<Option<Reduced>, Failure> {
         let (x, columns) = (sample.x.view(), sample.x.ncols());
         let weights = self.weights(columns);
         if weights > MAX_VALUES {
@@ -119,11 +115,11 @@ impl Reducer for Autoencoder {
             Coder { network, means: means.into(), spread, latent: self.latent.min(columns) };
         let scaled = coder.scaled(x);
         train(&mut coder.network, scaled.view(), self, stream)?;
-        let projection = Standardised::new(coder, x);
-        if projection.is_constant() {
+        let reduced = standardised(coder, x);
+        if reduced.latent.iter().all(|&value| value == 0.0) {
             return Err(diverged("it gives every row the same latent values".to_owned(), self));
         }
-        Ok(Some(Box::new(projection)))
+        Ok(Some(reduced))
     }
 
     fn footprint(&self, rows: usize, columns: usize) -> Footprint {

@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::mixture::{MAX_ITERATIONS, Mixture, WeightPrior};
 use super::{Frame, Weighing, kmeans, normalise};
 use crate::method::Parameters;
+use crate::model::Training;
 use crate::neighbours::inverse_distance_weights;
 use crate::resample::minority::Minority;
 use crate::resample::{EXTSMOTE_PAPER, Resampled, Resampler, Smote};
-use crate::{Context, Failure, Sample};
+use crate::{Context, Failure};
 
 /// Each new row is the mean of a random minority row's neighbours. A variational Bayesian Gaussian
 /// mixture is fitted to the minority, and a neighbour's weight is its probability of belonging to
@@ -40,7 +41,7 @@ impl Parameters for BgmmSmote {
 }
 
 impl Resampler for BgmmSmote {
-    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
+    fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
         Minority::oversample(sample, self.smote, context, |minority| {
             let frame = Frame::new(minority);
             let (belonging, mut vanished) = (self.belonging(&frame, context), false);

@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Frame, Weighing, normalise};
 use crate::method::Parameters;
+use crate::model::Training;
 use crate::neighbours::inverse_distance_weights;
 use crate::random::{Stream, draw};
 use crate::resample::minority::Minority;
 use crate::resample::{EXTSMOTE_PAPER, Resampled, Resampler, Smote};
-use crate::{Context, Failure, Sample};
+use crate::{Context, Failure};
 
 /// Each new row is the mean of a random minority row's neighbours, with weights drawn from a
 /// Dirichlet distribution.
@@ -53,7 +54,7 @@ impl Parameters for DirichletExtSmote {
 }
 
 impl Resampler for DirichletExtSmote {
-    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
+    fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
         Minority::oversample(sample, self.smote, context, |minority| {
             Frame::new(minority)
                 .extend(Weighing::Random, context, |_, weights, stream| self.weigh(weights, stream))

@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Frame, Weighing};
 use crate::method::Parameters;
+use crate::model::Training;
 use crate::neighbours::inverse_distance_weights;
 use crate::resample::minority::Minority;
 use crate::resample::{EXTSMOTE_PAPER, Resampled, Resampler, Smote};
-use crate::{Context, Failure, Sample};
+use crate::{Context, Failure};
 
 /// Each new row is the mean of a random minority row's neighbours, weighted by their inverse
 /// distances from the minority's median, so that outliers count for little.
@@ -27,7 +28,7 @@ impl Parameters for DistanceExtSmote {
 }
 
 impl Resampler for DistanceExtSmote {
-    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
+    fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
         Minority::oversample(sample, self.smote, context, |minority| {
             Frame::new(minority)
                 .extend(Weighing::Fixed, context, |_, weights, _| inverse_distance_weights(weights))

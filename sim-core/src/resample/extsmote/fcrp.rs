@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Frame, Weighing};
 use crate::method::Parameters;
+use crate::model::Training;
 use crate::neighbours::inverse_distance_weights;
 use crate::random::Stream;
 use crate::resample::minority::Minority;
 use crate::resample::{EXTSMOTE_PAPER, Resampled, Resampler, Smote};
-use crate::{Context, Failure, Sample};
+use crate::{Context, Failure};
 
 /// Each new row is a weighted mean of a random minority row's neighbours. They are tables, whose
 /// probabilities start from their inverse distances to the minority's median and grow with each
@@ -44,7 +45,7 @@ impl Parameters for FcrpSmote {
 }
 
 impl Resampler for FcrpSmote {
-    fn resample(&self, sample: &Sample, context: &Context) -> Result<Resampled, Failure> {
+    fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
         Minority::oversample(sample, self.smote, context, |minority| {
             let mut restaurant = Restaurant::new(self, minority.k);
             Frame::new(minority).extend(Weighing::Random, context, |_, weights, stream| {

@@ -1,7 +1,8 @@
 //! Refuses columns whose cells would be misread.
 
+use crate::counted;
 use crate::table::cell::Cell;
-use crate::table::error::{Fault, counted};
+use crate::table::error::Fault;
 use crate::table::grid::{Counts, Grid};
 use crate::table::number;
 use crate::table::tally::Tally;

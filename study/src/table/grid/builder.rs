@@ -6,8 +6,9 @@ use sim_core::generate::{MAX_FEATURES, MAX_ROWS, MAX_VALUES};
 
 use super::marks::Marks;
 use super::{Grid, Header, Verbatim};
+use crate::counted;
 use crate::table::cell::{Cell, Words, is_missing, normal};
-use crate::table::error::{Fault, counted, quoted};
+use crate::table::error::{Fault, quoted};
 use crate::table::number;
 use crate::table::record::Record;
 use crate::table::{Decimal, Format, Options};

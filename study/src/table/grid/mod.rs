@@ -12,8 +12,9 @@ use sim_core::method::nearest;
 pub(super) use builder::{Builder, Heading, check_size};
 
 use super::cell::{Cell, Words, loose, normal};
-use super::error::{Fault, counted, listed, quoted};
+use super::error::{Fault, listed, quoted};
 use super::{Column, Decimal, Format};
+use crate::counted;
 
 /// Distinct values in order, each with its number of rows.
 pub(super) type Counts = Vec<(Cell, usize)>;

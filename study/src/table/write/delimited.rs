@@ -33,7 +33,8 @@ pub fn write(rows: &dyn Rows, separator: u8, out: &mut dyn Write) -> io::Result<
                     if is_kept && decimal == Some(Decimal::Comma) {
                         number = number.replace('.', ",");
                     }
-                    push(&mut line, &number, separator);
+                    line.extend_from_slice(number.as_bytes());
+                    line.push(separator);
                 }
                 Value::Missing(text) | Value::Text(text) => push_text(&mut line, &text, separator),
             }
@@ -49,11 +50,12 @@ fn push_text(line: &mut Vec<u8>, text: &str, separator: u8) {
 
 fn push(line: &mut Vec<u8>, text: &str, separator: u8) {
     // A spreadsheet may split at another separator than ours, and find a formula behind it.
-    let needs_quotes =
-        |byte| byte == separator || matches!(byte, b'"' | b'\'' | b'\n' | b'\r' | b';' | b'\t');
-    if text.bytes().any(needs_quotes)
-        || (text.contains(',') && number::parse(text.as_bytes(), None).is_none())
-    {
+    let is_special = |byte| matches!(byte, b'"' | b'\'' | b'\n' | b'\r' | b';' | b'\t' | b',');
+    let needs_quotes = |byte| match byte {
+        b',' if separator != b',' => number::parse(text.as_bytes(), None).is_none(),
+        _ => is_special(byte),
+    };
+    if text.bytes().any(needs_quotes) {
         line.push(b'"');
         line.extend(text.replace('"', "\"\"").bytes());
         line.push(b'"');
