@@ -17,7 +17,7 @@ from sklearn.decomposition import PCA
 # Rows, features and informative features.
 CUBES = [(60, 5, 2), (200, 30, 15), (1000, 30, 15), (10_000, 100, 50), (200_000, 20, 10)]
 CUBES += [(200, 5000, 50), (1000, 5000, 2000)]
-REPEATS = 5
+REPEATS = 7
 
 Draw = Callable[[], tuple[Array, Array]]
 
@@ -39,11 +39,11 @@ def outliers(rows: int) -> tuple[str, Draw]:
     return f'kind = "outliers", n = {rows}', draw
 
 
-def ours(keys: str, ranking: str = "random") -> float:
+def ours(keys: str, ranking: str = "random", summarise: Callable[[Array], float] = min) -> float:
     selector = f'selector = {{ kind = "top", size = 1, ranking = "{ranking}" }}'
     study = f"replicates = {REPEATS}\ndata = {{ {keys} }}\n[[methods]]\n{selector}"
     with common.run_study(study) as (_, results):
-        return float(pd.read_parquet(results).seconds.min())
+        return float(summarise(pd.read_parquet(results).seconds))
 
 
 def line(name: str, seconds: float, peer: float) -> list[object]:
@@ -55,15 +55,20 @@ def drawing(name: str, keys: str, draw: Draw) -> list[object]:
 
 
 def ranking(keys: str, draw: Draw) -> list[list[object]]:
-    """Each solver's line gives the lesser cosine of its two components with the true ones."""
-    train, seconds = split_and_scale(*draw())[0], ours(keys, "pcl") - ours(keys)
-    exact = PCA(2, svd_solver="full").fit(train).components_
-    lines = []
-    for peer in PCA(2, svd_solver="arpack", tol=1e-3), PCA(2, svd_solver="randomized"):
-        peer_seconds = common.quickest(partial(peer.fit, train), REPEATS)
-        cosine = np.abs((peer.components_ * exact).sum(axis=1)).min()
-        lines.append(line(f"`pcl`, {peer.svd_solver} (cosine {cosine:.2f})", seconds, peer_seconds))
-    return lines
+    """Medians over several tables, with the least cosine of a peer's component and the true one."""
+    seconds = ours(keys, "pcl", np.median) - ours(keys, "random", np.median)
+    peers = PCA(2, svd_solver="arpack", tol=1e-3), PCA(2, svd_solver="randomized")
+    runs = np.empty((len(peers), REPEATS, 2))
+    for repeat in range(REPEATS):
+        train = split_and_scale(*draw())[0]
+        exact = PCA(2, svd_solver="arpack").fit(train).components_
+        for run, peer in zip(runs, peers, strict=True):
+            time = common.quickest(partial(peer.fit, train), 2)
+            run[repeat] = time, np.abs((peer.components_ * exact).sum(axis=1)).min()
+    return [
+        line(f"`pcl`; {peer.svd_solver}, cosine {min(cosines):.2f}", seconds, np.median(times))
+        for peer, (times, cosines) in zip(peers, runs.transpose(0, 2, 1), strict=True)
+    ]
 
 
 if __name__ == "__main__":

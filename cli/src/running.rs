@@ -42,6 +42,8 @@ impl Target {
         let stored = std::fs::read(store.resamplings_path()).unwrap_or_default();
         if let Some(resamplings) = Resamplings::redraw(&study, &stored) {
             store.save_resamplings(&resamplings.to_json())?;
+            // Drawing them took an interpreter, which a worker thread would start anew.
+            worker::host::release();
         }
         Ok((store, study))
     }

@@ -1,6 +1,7 @@
 //! `skewlab plan`.
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use comfy_table::{CellAlignment, Table, presets};
 use coordinator::slurm::{self, Cluster, Request, quoted};
@@ -28,7 +29,9 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result {
+        let start = Instant::now();
         let Loaded { study, files } = load(&self.study, self.replicates)?;
+        let loading = start.elapsed();
         let grid = study.grid();
         print(format!(
             "{} rows = {} x {} x {}, in {}",
@@ -51,7 +54,9 @@ impl Arguments {
             let reading = textwrap::indent(&table.description.to_string(), "  ");
             print(format!("\n{name}: {}\n{reading}", path.display()))?;
         }
-        let estimate = plan::estimate(&study);
+        let mut estimate = plan::estimate(&study);
+        // A run reads the files and starts the interpreters too.
+        estimate.core_seconds += loading.as_secs_f64();
         for warning in warnings(&study, &files, &estimate) {
             print(format!("\nWarning: {warning}"))?;
         }

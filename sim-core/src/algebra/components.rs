@@ -49,7 +49,7 @@ pub(crate) fn principal_axes(
 /// The leading eigenvectors of the rows' dot products, in half the time. `None` where the first
 /// component would round the last away, or the values are beyond single precision's range.
 fn in_single_precision(centred: &Centred, count: usize) -> Option<Array2<f64>> {
-    let (values, vectors) = leading_eigenvectors(centred.rough_row_gram(), count, 1e-8).ok()?;
+    let (values, vectors) = leading_eigenvectors(centred.rough_row_gram(), count, 1e-7).ok()?;
     (*values.get(count - 1)? >= (1e-2 * values[0]).max(1e-20)).then_some(vectors)
 }
 

@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, SymmetricEigen};
 use ndarray::Array2;
 
 use super::tridiagonal::Tridiagonal;
-use crate::kernel::{Aligned, Symmetric, add_multiples, dot, dots, product};
+use crate::kernel::{Aligned, Symmetric, Triangle, add_multiples, dot, dots, product};
 use crate::random::{Stream, uniform};
 use crate::{Failure, Seed};
 
@@ -27,7 +27,7 @@ pub(super) struct Pair {
 /// The `count` largest eigenvalues that are not 0, falling, and their unit vectors, one a row. A
 /// vector is accepted once its residual is `tolerance` times its eigenvalue.
 pub(super) fn leading_eigenvectors(
-    mut matrix: Symmetric,
+    matrix: Symmetric,
     count: usize,
     tolerance: f64,
 ) -> Result<(Vec<f64>, Array2<f64>), Failure> {
@@ -36,11 +36,11 @@ pub(super) fn leading_eigenvectors(
     if !(trace * trace).is_finite() {
         return Err(Failure("the values are too large for principal components".to_owned()));
     }
-    let (rows, floor) = (matrix.full_rows(), NEGLIGIBLE * trace);
+    let floor = NEGLIGIBLE * trace;
     let mut pairs = if size <= SMALL {
-        every_pair(DMatrix::from_fn(size, size, |row, column| rows[row][column]))
+        every_pair(DMatrix::from_fn(size, size, |row, column| matrix[(column, row)]))
     } else {
-        Lanczos { rows: &rows, floor, tolerance }.leading_pairs(count)
+        Lanczos { matrix: Triangle::new(matrix), floor, tolerance }.leading_pairs(count)
     };
     pairs.truncate(count);
     pairs.retain(|pair| pair.value > floor);
@@ -67,19 +67,19 @@ fn every_pair(matrix: DMatrix<f64>) -> Vec<Pair> {
     pairs
 }
 
-struct Lanczos<'a> {
-    rows: &'a [&'a [f64]],
+struct Lanczos {
+    matrix: Triangle,
     floor: f64,
     tolerance: f64,
 }
 
-impl Lanczos<'_> {
+impl Lanczos {
     /// One run sees a repeated eigenvalue once, so runs follow until one finds nothing larger than
     /// what is kept.
     fn leading_pairs(&self, count: usize) -> Vec<Pair> {
         let stream = &mut Seed::new(0).stream();
         let mut found: Vec<Pair> = Vec::new();
-        while found.len() < self.rows.len() {
+        while found.len() < self.matrix.size() {
             let bar = found.get(count - 1).map_or(0.0, |last| last.value) + self.floor;
             let (more, saw_all) = self.run(&found, (count - found.len()).max(1), bar, stream);
             if more[0].value <= bar {
@@ -104,7 +104,7 @@ impl Lanczos<'_> {
         bar: f64,
         stream: &mut Stream,
     ) -> (Vec<Pair>, bool) {
-        let (size, known) = (self.rows.len(), vectors(found));
+        let (size, known) = (self.matrix.size(), vectors(found));
         let (mut basis, mut reduced) = (Vec::<Aligned>::new(), Tridiagonal::default());
         let mut next = Aligned::padded((0..size).map(|_| uniform(-1.0, 1.0, stream)));
         let mut length = orthogonalise(&mut next, &known);
@@ -112,7 +112,7 @@ impl Lanczos<'_> {
         loop {
             next.iter_mut().for_each(|value| *value /= length);
             let mut image = Aligned::zeros(next.len());
-            dots(self.rows, &next, &mut image);
+            self.matrix.add_times(&next, &mut image);
             let entry = dot(&image, &next);
             add_multiples(&mut image, &[&next], &[-entry]);
             basis.last().inspect(|last| add_multiples(&mut image, &[last], &[-length]));
@@ -127,7 +127,7 @@ impl Lanczos<'_> {
             if steps < next_check && !exhausted {
                 continue;
             }
-            next_check = steps + count.max(steps / 16).max(4);
+            next_check = steps + count.max(steps / 8).max(8);
             let mut pairs = reduced.leading_pairs(count, stream);
             let residual = |pair: &Pair| (length * pair.vector[steps - 1]).abs();
             let settled =

@@ -69,6 +69,7 @@ mod product;
 mod radial;
 mod rounding;
 mod transpose;
+mod triangle;
 mod vectors;
 mod violators;
 
@@ -89,6 +90,7 @@ pub use product::{Real, add_product, product, set_product};
 pub(crate) use radial::{PANEL, Panels, decay};
 pub(crate) use rounding::{Rounding, widen};
 pub(crate) use transpose::write_centred_columns;
+pub(crate) use triangle::Triangle;
 pub(crate) use vectors::{add_multiples, dot, dots};
 pub(crate) use violators::{FLAT, Gradients};
 

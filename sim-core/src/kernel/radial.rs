@@ -54,11 +54,11 @@ fn measure<S: Simd>(simd: S, panel: &[[f32; PANEL]], origin: &[f32], out: &mut [
     for (column, &origin) in panel.iter().zip(origin) {
         for (sum, values) in sums.iter_mut().zip(column.as_chunks().0) {
             let difference = f32x16::load_array_ref(simd, values) - origin;
-            *sum += difference * difference;
+            *sum = difference.mul_add_precise(difference, *sum);
         }
     }
-    for (out, sum) in out.as_chunks_mut().0.iter_mut().zip(sums) {
-        *out = sum.to_array();
+    for (index, sum) in sums.iter().enumerate() {
+        sum.store_slice(&mut out[index * 16..][..16]);
     }
 }
 

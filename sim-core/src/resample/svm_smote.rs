@@ -38,7 +38,7 @@ impl Default for SvmSmote {
 
 impl Parameters for SvmSmote {
     const NAME: &str = "svm-smote";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SOURCE: &str = "Nguyen, Cooper and Kamei (2011), as in imbalanced-learn";
 }
 

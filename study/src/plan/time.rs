@@ -11,8 +11,10 @@ use crate::Study;
 
 /// Trials stop once they have taken about this long.
 const BUDGET_SECONDS: f64 = 3.0;
+/// The largest job may take this long, since timing it on a small part of its rows is far off.
+const LARGEST_JOB_SECONDS: f64 = 15.0;
 /// A trial that is still running after this long is given up.
-const PATIENCE: Duration = Duration::from_secs(8);
+const PATIENCE: Duration = Duration::from_secs(30);
 /// More trials than this no longer sharpen the estimate.
 const MOST_TRIALS: usize = 200;
 
@@ -40,9 +42,9 @@ pub struct TrialFailure {
     pub message: String,
 }
 
-/// Times some of the study's jobs on one core for about 3 seconds, and scales that up.
+/// Times some of the study's jobs on one core for 3 to 15 seconds, and scales that up.
 ///
-/// A trial that outlasts 8 seconds is left to end in the background.
+/// A trial that outlasts 30 seconds is left to end in the background.
 pub fn estimate(study: &Study) -> Estimate {
     let sources: Vec<Source> = study.scenarios().iter().map(|it| it.source.clone()).collect();
     let shapes: Vec<Shape> = study.snapshot().scenarios.iter().map(|it| it.shape).collect();
@@ -93,7 +95,7 @@ fn run_trials(
     // Nobody listens once patience has run out, and by then the budget is spent too.
     let report = |trials: &Trials| progress.send(trials.clone()).is_ok();
     let (largest, seed) = jobs[0];
-    work.growing(&sources[largest], seed, BUDGET_SECONDS, |trial| {
+    work.growing(&sources[largest], seed, LARGEST_JOB_SECONDS, |trial| {
         trials = vec![(largest, trial)];
         report(&trials);
     });

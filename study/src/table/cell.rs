@@ -26,6 +26,11 @@ impl Cell {
         if value.is_nan() { Self::MISSING } else { Self((value + 0.0).to_bits()) }
     }
 
+    /// A value from [`number::parse`], which needs no cleaning.
+    pub fn parsed(value: f64) -> Self {
+        Self(value.to_bits())
+    }
+
     pub fn word(position: usize) -> Self {
         Self(Self::MISSING.0 + 1 + position as u64)
     }

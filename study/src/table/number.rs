@@ -35,14 +35,13 @@ impl Decimal {
 /// spelling.
 #[inline(always)]
 pub(super) fn parse(text: &[u8], decimal: Option<Decimal>) -> Option<(f64, Spelling)> {
-    let (value, spelling) = short(text).or_else(|| long(text))?;
-    match spelling {
+    let (value, spelling) =
+        short(text).or_else(|| long(text).map(|(value, it)| (value + 0.0, it)))?;
+    if decimal.is_some_and(|decimal| spelling == Spelling::Open(decimal.other())) {
         // Three decimals of a number below 1000 are off by far less than the rounding removes.
-        Spelling::Open(mark) if decimal == Some(mark.other()) => {
-            Some(((value * 1000.0).round(), spelling))
-        }
-        _ => Some((value + 0.0, spelling)),
+        return Some(((value * 1000.0).round(), spelling));
     }
+    Some((value, spelling))
 }
 
 /// The usual number: at most 15 digits and one mark, which one exact division converts.
@@ -76,7 +75,7 @@ fn short(text: &[u8]) -> Option<(f64, Spelling)> {
         _ => return None,
     };
     let groups = (tail == 4) & (1..=3).contains(&position) & (digits[0] != b'0');
-    let spelling = if groups { Spelling::Open(mark) } else { Spelling::Shows(mark) };
+    let spelling = select_unpredictable(groups, Spelling::Open(mark), Spelling::Shows(mark));
     Some((value / POWERS[tail - 1], spelling))
 }
 

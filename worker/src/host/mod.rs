@@ -16,6 +16,7 @@ use sim_core::{Context, Failure};
 use study::{Code, Interpreters, Study};
 
 pub use process::show_output;
+pub use session::release;
 
 use protocol::{Reply, Request};
 use session::{Setup, describe, with_session};
@@ -46,7 +47,7 @@ pub fn prepare(study: &Study) -> Result<(), Failure> {
             .and_then(|found| require_packages(&method, &found).map_err(Failure))
             .map_err(|cause| Failure(format!("`{}` cannot run here: {cause}", method.call)))?;
     }
-    session::release();
+    release();
     Ok(())
 }
 

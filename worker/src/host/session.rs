@@ -144,6 +144,6 @@ fn take(language: Language, setup: &Setup) -> std::io::Result<Session> {
 }
 
 /// Leaves this thread's sessions to whichever thread needs them next.
-pub(super) fn release() {
+pub fn release() {
     OWN.with_borrow_mut(|own| spare().append(own));
 }

@@ -121,7 +121,9 @@ fn write(value: &DataRef, text: &mut String) {
         DataRef::Float(value) => {
             number::write(*value, text);
             // A fourth decimal tells this from text in which the point may set off thousands.
-            if let Some((_, Spelling::Open(_))) = number::parse(text.as_bytes(), None) {
+            if text.bytes().nth_back(3) == Some(b'.')
+                && let Some((_, Spelling::Open(_))) = number::parse(text.as_bytes(), None)
+            {
                 text.push('0');
             }
         }

@@ -72,7 +72,7 @@ fn read(
         return words.cells.get(field).copied().unwrap_or_else(|| words.add(field));
     };
     marks.add(spelling, row);
-    Cell::number(value)
+    Cell::parsed(value)
 }
 
 /// Refuses a table past the limits of size.

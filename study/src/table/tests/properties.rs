@@ -39,6 +39,12 @@ proptest! {
     }
 
     #[test]
+    fn a_short_number_is_exact_wherever_its_mark_is(text in "-?[0-9]{0,9}(\\.[0-9]{0,8})?[0-9/:]") {
+        let read = number::parse(text.as_bytes(), None).map(|(value, _)| value);
+        prop_assert_eq!(read, text.parse::<f64>().ok());
+    }
+
+    #[test]
     fn a_number_without_marks_between_thousands_is_what_the_standard_library_reads(text in "[-+]?[0-9.e]{0,20}") {
         match (number::parse(text.as_bytes(), None), text.parse::<f64>()) {
             (Some((_, Spelling::Shows(Decimal::Comma))), expected) => prop_assert!(expected.is_err()),
