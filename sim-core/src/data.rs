@@ -45,6 +45,7 @@ impl Dataset {
     pub fn whole(&self) -> Part<'_> {
         Part { data: self, rows: None }
     }
+
     /// The given rows, in that order.
     pub fn take(&self, rows: &[usize]) -> Self {
         Self {

@@ -24,8 +24,9 @@ pub(super) struct Pair {
     pub vector: Aligned,
 }
 
-/// The `count` largest eigenvalues that are not 0, falling, and their unit vectors, one a row. A
-/// vector is accepted once its residual is `tolerance` times its eigenvalue.
+/// The `count` largest eigenvalues, falling, and roughly the next if there is one; and the unit
+/// vectors of those among the `count` that are not 0, one a row. A vector is accepted once its
+/// residual is `tolerance` times its eigenvalue.
 pub(super) fn leading_eigenvectors(
     matrix: Symmetric,
     count: usize,
@@ -36,15 +37,20 @@ pub(super) fn leading_eigenvectors(
     if !(trace * trace).is_finite() {
         return Err(Failure("the values are too large for principal components".to_owned()));
     }
-    let floor = NEGLIGIBLE * trace;
     let mut pairs = if size <= SMALL {
         every_pair(DMatrix::from_fn(size, size, |row, column| matrix[(column, row)]))
     } else {
-        Lanczos { matrix: Triangle::new(matrix), floor, tolerance }.leading_pairs(count)
+        // In units of the trace, no square underflows.
+        let unit = trace.max(f64::MIN_POSITIVE);
+        let mut pairs =
+            Lanczos { matrix: Triangle::new(matrix, 1.0 / unit), tolerance }.leading_pairs(count);
+        pairs.iter_mut().for_each(|pair| pair.value *= unit);
+        pairs
     };
+    let values = pairs.iter().take(count + 1).map(|pair| pair.value).collect();
     pairs.truncate(count);
-    pairs.retain(|pair| pair.value > floor);
-    Ok((pairs.iter().map(|pair| pair.value).collect(), stacked(&vectors(&pairs), size)))
+    pairs.retain(|pair| pair.value > NEGLIGIBLE * trace);
+    Ok((values, stacked(&vectors(&pairs), size)))
 }
 
 fn vectors(pairs: &[Pair]) -> Vec<&[f64]> {
@@ -68,42 +74,34 @@ fn every_pair(matrix: DMatrix<f64>) -> Vec<Pair> {
 }
 
 struct Lanczos {
+    /// Its trace is at most 1.
     matrix: Triangle,
-    floor: f64,
     tolerance: f64,
 }
 
 impl Lanczos {
     /// One run sees a repeated eigenvalue once, so runs follow until one finds nothing larger than
-    /// what is kept.
+    /// what is kept. That run's first pair, which is rough, comes last.
     fn leading_pairs(&self, count: usize) -> Vec<Pair> {
         let stream = &mut Seed::new(0).stream();
         let mut found: Vec<Pair> = Vec::new();
         while found.len() < self.matrix.size() {
-            let bar = found.get(count - 1).map_or(0.0, |last| last.value) + self.floor;
-            let (more, saw_all) = self.run(&found, (count - found.len()).max(1), bar, stream);
+            let bar = found.get(count - 1).map_or(0.0, |last| last.value) + NEGLIGIBLE;
+            let mut more = self.run(&found, (count - found.len()).max(1), bar, stream);
             if more[0].value <= bar {
+                found.push(more.swap_remove(0));
                 break;
             }
             found.extend(more);
             found.sort_by(|left, right| right.value.total_cmp(&left.value));
             found.truncate(count);
-            if saw_all {
-                break;
-            }
         }
         found
     }
 
-    /// Up to `count` leading pairs orthogonal to those `found`, and whether it went through all
-    /// the space beside them. It stops early if even the first is below `bar`.
-    fn run(
-        &self,
-        found: &[Pair],
-        count: usize,
-        bar: f64,
-        stream: &mut Stream,
-    ) -> (Vec<Pair>, bool) {
+    /// Up to `count` leading pairs orthogonal to those `found`, and at least one. It stops early
+    /// if even the first is below `bar`.
+    fn run(&self, found: &[Pair], count: usize, bar: f64, stream: &mut Stream) -> Vec<Pair> {
         let (size, known) = (self.matrix.size(), vectors(found));
         let (mut basis, mut reduced) = (Vec::<Aligned>::new(), Tridiagonal::default());
         let mut next = Aligned::padded((0..size).map(|_| uniform(-1.0, 1.0, stream)));
@@ -122,8 +120,7 @@ impl Lanczos {
             reduced.diagonal.push(entry);
             reduced.links.push(length);
 
-            let (steps, saw_all) = (basis.len(), others.len() == size);
-            let exhausted = length <= self.floor || saw_all;
+            let (steps, exhausted) = (basis.len(), length <= NEGLIGIBLE || others.len() == size);
             if steps < next_check && !exhausted {
                 continue;
             }
@@ -131,7 +128,7 @@ impl Lanczos {
             let mut pairs = reduced.leading_pairs(count, stream);
             let residual = |pair: &Pair| (length * pair.vector[steps - 1]).abs();
             let settled =
-                |pair: &Pair| residual(pair) <= self.floor.max(self.tolerance * pair.value);
+                |pair: &Pair| residual(pair) <= NEGLIGIBLE.max(self.tolerance * pair.value);
             let is_below = residual(&pairs[0]) <= CLEARLY_BELOW * (bar - pairs[0].value);
             if exhausted || is_below || pairs.iter().all(settled) {
                 let basis = stacked(&others[known.len()..], size);
@@ -139,7 +136,7 @@ impl Lanczos {
                 for (pair, vector) in pairs.iter_mut().zip(combined.rows()) {
                     pair.vector = Aligned::padded(vector.iter().copied());
                 }
-                return (pairs, saw_all);
+                return pairs;
             }
         }
     }
@@ -181,31 +178,49 @@ mod tests {
         })
     }
 
+    /// `spectrum` falls.
+    #[track_caller]
+    fn assert_leading(spectrum: &[f64], zeros: usize, count: usize, unit: f64) {
+        let size = spectrum.len() + zeros;
+        let full = with_spectrum(size, spectrum);
+        let vectors = same_on_every_level(|| {
+            let mut matrix = Symmetric::zeros(size);
+            full.indexed_iter().for_each(|(at, &value)| matrix[at] = value * unit);
+            leading_eigenvectors(matrix, count, 1e-10).unwrap().1
+        });
+        assert_eq!(vectors.nrows(), count.min(spectrum.len()));
+        for ((row, column), image) in product(vectors.view(), full.view()).indexed_iter() {
+            assert!(
+                (image - spectrum[row] * vectors[(row, column)]).abs() < 1e-7,
+                "{row} of {count}"
+            );
+        }
+        for ((row, column), cosine) in product(vectors.view(), vectors.t()).indexed_iter() {
+            assert!((cosine - f64::from(row == column)).abs() < 1e-9);
+        }
+    }
+
+    #[test]
+    fn every_count_finds_all_the_copies_of_repeated_eigenvalues() {
+        for copies in [2, 3, 7, 42] {
+            let spectrum = Vec::from_iter((0..42).rev().map(|rank| f64::from(1 + rank / copies)));
+            (1..=43).for_each(|count| assert_leading(&spectrum, 0, count, 1.0));
+        }
+    }
+
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 64, ..crate::property_config() })]
+        #![proptest_config(crate::property_config())]
 
         #[test]
         fn the_largest_eigenvalues_are_found_with_their_repeats(
-            levels in prop::collection::vec(1..40_u8, 0..70),
-            zeros in 1..30_usize,
-            count in prop::sample::select(vec![1, 2, 3, 6, 30, 200_usize]),
+            levels in prop::collection::vec(1..40_u8, 1..70),
+            zeros in prop::sample::select(vec![0, 1, 9, 30_usize]),
+            count in prop_oneof![1..7_usize, 1..80_usize],
+            unit in prop::sample::select(vec![1.0, 1e-180, 1e100]),
         ) {
             let mut spectrum: Vec<f64> = levels.into_iter().map(f64::from).collect();
             spectrum.sort_by(|left, right| right.total_cmp(left));
-            let size = spectrum.len() + zeros;
-            let full = with_spectrum(size, &spectrum);
-            let vectors = same_on_every_level(|| {
-                let mut matrix = Symmetric::zeros(size);
-                full.indexed_iter().for_each(|(at, &value)| matrix[at] = value);
-                leading_eigenvectors(matrix, count, 1e-10).unwrap().1
-            });
-            prop_assert_eq!(vectors.nrows(), count.min(spectrum.len()));
-            for ((row, column), image) in product(vectors.view(), full.view()).indexed_iter() {
-                prop_assert!((image - spectrum[row] * vectors[(row, column)]).abs() < 1e-7);
-            }
-            for ((row, column), cosine) in product(vectors.view(), vectors.t()).indexed_iter() {
-                prop_assert!((cosine - f64::from(row == column)).abs() < 1e-9);
-            }
+            assert_leading(&spectrum, zeros, count, unit);
         }
     }
 }

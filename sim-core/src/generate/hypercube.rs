@@ -155,7 +155,8 @@ impl Hypercube {
                 let rows = (class_rows + cluster) / self.clusters;
                 let round = Array2::from_shape_simple_fn((rows, self.informative), || {
                     normal(stream) as f32
-                }); // Single precision halves the time, and holds all 24 bits of a draw.
+                });
+                // Single precision halves the time, and holds all 24 bits of a draw.
                 let points = mix(round.view(), self.informative, stream);
                 let centre: Vec<f64> = (vertex.iter())
                     .map(|&high| if high { self.separation } else { -self.separation })

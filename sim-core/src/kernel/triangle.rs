@@ -10,11 +10,12 @@ const TOGETHER: usize = 4;
 pub struct Triangle(Symmetric);
 
 impl Triangle {
-    /// Takes the upper half of `matrix`.
-    pub fn new(mut matrix: Symmetric) -> Self {
+    /// Takes the upper half of `matrix`, times `factor`.
+    pub fn new(mut matrix: Symmetric, factor: f64) -> Self {
         for index in 0..matrix.size {
             let row = matrix.row_mut(index);
             row[index / LANES * LANES..index].fill(0.0);
+            row[index..].iter_mut().for_each(|value| *value *= factor);
             row[index] /= 2.0;
         }
         Self(matrix)
@@ -53,7 +54,7 @@ mod tests {
             let found = same_on_every_level(|| {
                 let (mut matrix, mut out) = (Symmetric::zeros(size), vec![0.0; vector.len()]);
                 values.indexed_iter().for_each(|(at, &value)| matrix[at] = value);
-                Triangle::new(matrix).add_times(&vector, &mut out);
+                Triangle::new(matrix, 1.0).add_times(&vector, &mut out);
                 out
             });
             for (row, found) in found.iter().enumerate() {

@@ -35,7 +35,7 @@ impl Parameters for Pcl {
 impl Ranking for Pcl {
     fn scores(&self, training: &Training, context: &Context) -> Result<Vec<f64>, Failure> {
         let axes =
-            principal_axes(training.x.view(), &training.means(), self.components, Digits::Six)?;
+            principal_axes(training.x.view(), &training.means(), self.components, Digits::Five)?;
         if axes.nrows() < self.components.min(training.x.ncols()) {
             context.note(format!(
                 "`pcl` found variance in fewer than {} components, and used those",

@@ -43,24 +43,14 @@ fn read_text(text: &Text, options: &Options, verbatim: bool) -> Result<Grid, Fau
     if arff::is_arff(text)? {
         let layout = arff::open(text)?.layout();
         let options = Options { decimal: Some(Decimal::Point), ..options.clone() };
-        return fill(
-            Format::Arff,
-            (layout, text.guess_lines()?),
-            || arff::open(text),
-            &options,
-            verbatim,
-        );
+        let rows = text.guess_lines(layout.headings.len())?;
+        return fill(Format::Arff, (layout, rows), || arff::open(text), &options, verbatim);
     }
     let separator = delimited::separator(text, options)?;
     let open = || delimited::open(text, separator);
     let layout = Layout::find(&mut open()?, options)?;
-    fill(
-        Format::Delimited(separator.into()),
-        (layout, text.guess_lines()?),
-        open,
-        options,
-        verbatim,
-    )
+    let rows = text.guess_lines(layout.headings.len())?;
+    fill(Format::Delimited(separator.into()), (layout, rows), open, options, verbatim)
 }
 
 /// Reads the rows below the header; twice, if the first time shows that it has marks between

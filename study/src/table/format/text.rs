@@ -55,12 +55,15 @@ impl<'a> Text<'a> {
         Ok(text)
     }
 
-    /// A little more than the number of lines, if the first are typical and it is not compressed.
-    pub fn guess_lines(&self) -> Result<usize, Fault> {
+    /// A little more than the number of lines of `width` fields, if the first are typical
+    /// and it is not compressed.
+    pub fn guess_lines(&self, width: usize) -> Result<usize, Fault> {
         let (mut lines, mut start) = (self.lines()?, Vec::new());
         while (lines.number < 4 || start.len() < BUFFER) && lines.append_to(&mut start)? {}
-        let parts = self.path.metadata()?.len() as f64 / start.len().max(1) as f64;
-        Ok((1.1 * parts * lines.number as f64) as usize)
+        let bytes = self.path.metadata()?.len() as f64;
+        // The lines of an ARFF header are far shorter than its rows.
+        let length = (start.len() / lines.number).max(width).max(1);
+        Ok((1.1 * bytes / length as f64) as usize)
     }
 
     pub fn lines(&self) -> Result<Lines, Fault> {
