@@ -114,7 +114,9 @@ fn long(text: &[u8]) -> Option<(f64, Spelling)> {
     match fast_float2::parse::<f64, _>(text) {
         Ok(value) if value.is_nan() => None,
         Ok(value) if text[0] == b'+' => short(&text[1..]).or(Some((value, Spelling::Plain))),
-        Ok(value) if text.contains(&b'.') => Some((value, Spelling::Shows(Decimal::Point))),
+        Ok(value) if memchr::memchr(b'.', text).is_some() => {
+            Some((value, Spelling::Shows(Decimal::Point)))
+        }
         Ok(value) => Some((value, Spelling::Plain)),
         Err(_) => local(text),
     }
