@@ -30,7 +30,7 @@ class NativeBoost:
         return self
 
     def predict(self, x: Any) -> Any:
-        return self.booster.predict(x, num_threads=1) > 0.5
+        return self.decision_function(x) > 0
 
     def decision_function(self, x: Any) -> Any:
         return self.booster.predict(x, num_threads=1, raw_score=True)

@@ -28,27 +28,38 @@ fn table() -> Dataset {
 /// A hash of the values of each generator and pipeline, under its versions.
 fn values() -> BTreeMap<String, String> {
     let mut values = BTreeMap::<String, String>::new();
-    let mut record = |versions: &BTreeMap<String, u32>, hash: String| {
+    let mut record = |table: &str, versions: &BTreeMap<String, u32>, hash: String| {
         let named = versions.iter().filter(|(stage, _)| !stage.ends_with(" none"));
         let key = Vec::from_iter(named.map(|(stage, version)| format!("{stage} {version}")));
-        values.entry(key.join(", ")).or_default().push_str(&hash);
+        values.entry(table.to_owned() + &key.join(", ")).or_default().push_str(&hash);
     };
     let cube: Method<dyn Generator> = method(json!({ "kind": "hypercube", "n": 50, "features": 7,
         "informative": 3, "redundant": 1, "clusters": 2, "flip": 0.2, "noise_correlation": 0.3 }));
     for generator in registered().chain([cube.clone()]) {
         let Dataset { x, y, features } = generator.generate(&context(1)).unwrap();
-        record(generator.versions(), hash((x.as_slice(), y, features)));
+        record("", generator.versions(), hash((x.as_slice(), y, features)));
     }
-    let (pipelines, source) = (every_stage(), Source::Table(table().into()));
+    // Wide data has solvers of its own. Selection paths would take long there, and add none.
+    let mut without_paths = every_stage();
+    without_paths.retain(|pipeline| ["none", "top"].contains(&pipeline.selector.name()));
     let evaluation = Evaluation { inner_folds: 2, ..Evaluation::default() };
-    let replicate = Replicate { source: &source, evaluation: &evaluation, seed: Seed::new(1) };
-    for (pipeline, outcome) in pipelines.iter().zip(replicate.outcomes(&pipelines)) {
-        let split = outcome.splits.unwrap().remove(0);
-        let curve = Vec::from_iter(split.curve.iter().map(|point| point.f1));
-        let metrics = (split.metrics.values(), split.selection.values());
-        let mut versions = pipeline.versions();
-        versions.extend(cube.versions().clone());
-        record(&versions, hash((split.scores.unwrap().values(), metrics, split.ranking, curve)));
+    for (name, data, pipelines) in
+        [("", table(), every_stage()), ("wide: ", simulated(140, 150, 20, 1), without_paths)]
+    {
+        let source = Source::Table(data.into());
+        let replicate = Replicate { source: &source, evaluation: &evaluation, seed: Seed::new(1) };
+        for (pipeline, outcome) in pipelines.iter().zip(replicate.outcomes(&pipelines)) {
+            let split = outcome.splits.unwrap().remove(0);
+            let curve = Vec::from_iter(split.curve.iter().map(|point| point.f1));
+            let metrics = (split.metrics.values(), split.selection.values());
+            let mut versions = pipeline.versions();
+            versions.extend(cube.versions().clone());
+            record(
+                name,
+                &versions,
+                hash((split.scores.unwrap().values(), metrics, split.ranking, curve)),
+            );
+        }
     }
     values
 }
