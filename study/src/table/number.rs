@@ -2,6 +2,8 @@
 
 use std::hint::select_unpredictable;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Decimal;
 
 /// What a number's spelling says about its file's decimal mark.
@@ -122,8 +124,15 @@ fn long(text: &[u8]) -> Option<(f64, Spelling)> {
     }
 }
 
-/// A number with a decimal comma, a typographic minus, or marks between its thousands.
+/// A number with a decimal comma, a typographic minus, marks between its thousands, or the
+/// full-width digits of East Asian keyboards.
 fn local(text: &[u8]) -> Option<(f64, Spelling)> {
+    let is_full_width = |it: char| ('\u{ff01}'..='\u{ff5e}').contains(&it);
+    if let Some(wide) = str::from_utf8(text).ok().filter(|it| it.contains(is_full_width)) {
+        // Normalising other characters too would make 102 of `10²`.
+        let narrow = |it: char| it.nfkc().next().filter(|_| is_full_width(it)).unwrap_or(it);
+        return parse(String::from_iter(wide.chars().map(narrow)).as_bytes(), None);
+    }
     const MINUS: &[u8] = "\u{2212}".as_bytes();
     // The lone byte is the no-break space of the encodings that Windows uses.
     const GAPS: [&[u8]; 6] =

@@ -58,11 +58,15 @@ impl Values<'_> {
         let texts = words.iter().map(|&(word, _)| self.grid.words.text(word));
         let mut units: Vec<_> = texts.filter_map(|text| unit(&text)).collect();
         units.sort_unstable();
-        let commonest = units.chunk_by(String::eq).map(<[_]>::len).max().unwrap_or(0);
+        let commonest = units.chunk_by(String::eq).max_by_key(|run| run.len()).unwrap_or_default();
         // A few such values, as `36 months` and `60 months`, serve well as categories.
-        if commonest > 5 && commonest * 2 > words.len() {
+        if commonest.len() > 5 && commonest.len() * 2 > words.len() {
+            let advice = match commonest[0].as_str() {
+                "( )" | " -" => "perhaps a negative number; write those with a minus in front",
+                _ => "a number with a unit; take the units out of the cells",
+            };
             return Err(self.fault(Cell::is_word, |it| {
-                format!("{it}, a number with a unit; take the units out of the cells, or list the column under `categorical` or `drop`")
+                format!("{it}, {advice}, or list the column under `categorical` or `drop`")
             }));
         }
         Ok(())

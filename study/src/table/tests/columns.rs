@@ -96,6 +96,10 @@ fn numbers_never_silently_become_categories() {
         let content = with_column(30, |row| unit.replace("{}", &(row % 9).to_string()));
         assert!(super::refusal(content, json!({})).contains("a number with a unit"));
     }
+    for [before, after] in [["(", ")"], ["", "-"]] {
+        let content = with_column(20, |row| format!("{before}{row}.5{after}"));
+        assert!(super::refusal(content, json!({})).contains("perhaps a negative number"));
+    }
     assert_eq!(names(&load_with(stray("none"), json!({ "drop": "a" })).unwrap()), ["x"]);
     assert_eq!(names(&load(stray("7").replacen('\n', "\nkg,-,\n", 1))), ["a", "x"]);
     assert!(column(&load_with(stray("-999"), json!({ "missing": -999 })).unwrap(), 0)[9].is_nan());

@@ -44,6 +44,7 @@ fn the_usual_ways_of_saving_give_one_table() {
         CLEAN.replace('\n', "\r"),
         CLEAN.replace('\n', ",\n"),
         CLEAN.replace('\n', "\n\n  \n,,,\n"),
+        CLEAN.replace("1200", "１２００．０").replace("-2", "－２"),
         CLEAN.replace("1200", "1.2E3").replace("30", "+30.0").replace("-2", "\u{2212}2"),
         CLEAN.replace("1200", "\"1,200\"").replace("45000.5", "\"45,000.5\""),
         CLEAN.replace("red", "'red'"),
