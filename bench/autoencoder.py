@@ -75,7 +75,7 @@ def scikit_learn(x: NDArray[np.float32], epochs: int) -> float:
 
 
 def main() -> None:
-    epochs = int(sys.argv[1]) if len(sys.argv) > 1 else 20
+    epochs = int(sys.argv[1]) if len(sys.argv) > 1 else 50
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     x, _ = make_classification(750, 5000, n_informative=2000, weights=[0.75], random_state=0)

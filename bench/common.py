@@ -73,8 +73,8 @@ def rounded(value: float, digits: int) -> str:
 
 
 def ratio(value: float) -> str:
-    """A speed-up, in bold if it is under the goal of 2."""
-    text = f"{value:.1f}x" if value < 10 else f"{value:.0f}x"
+    """A speed-up, rounded down, and in bold if it is under the goal of 2."""
+    text = f"{int(10 * value) / 10}x" if value < 10 else f"{int(value)}x"
     return f"**{text}**" if value < 2 else text
 
 

@@ -2,6 +2,7 @@
 
     python bench/run.py [SCRIPT ...]
 
+Build with `cargo build --release --bins --examples` first.
 `SKEWLAB_SIMD=avx2` holds skewlab to AVX2. `TORCH_PYTHON` names another interpreter for PyTorch.
 """
 

@@ -48,7 +48,7 @@ pub(super) fn parse(text: &[u8], decimal: Option<Decimal>) -> Option<(f64, Spell
 
 /// The usual number: at most 15 digits and one mark, which one exact division converts.
 #[inline(always)]
-fn short(text: &[u8]) -> Option<(f64, Spelling)> {
+pub(super) fn short(text: &[u8]) -> Option<(f64, Spelling)> {
     const POWERS: [f64; 15] =
         [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
     let negative = *text.first()? == b'-';

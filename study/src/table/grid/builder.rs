@@ -63,6 +63,21 @@ fn read(
     marks: &mut Marks,
     words: &mut RawWords,
 ) -> Cell {
+    // Kept apart from the rest, the usual number has the registers to itself.
+    let usual = number::short(field).filter(|_| decimal.is_none());
+    let Some((value, spelling)) = usual else { return read_any(field, row, decimal, marks, words) };
+    marks.add(spelling, row);
+    Cell::parsed(value)
+}
+
+#[inline(never)]
+fn read_any(
+    field: &[u8],
+    row: usize,
+    decimal: Option<Decimal>,
+    marks: &mut Marks,
+    words: &mut RawWords,
+) -> Cell {
     // A word that is known need not fail as a number again.
     let may_be_known = field.first().is_some_and(u8::is_ascii_alphabetic);
     if may_be_known && let Some(&cell) = words.cells.get(field) {
