@@ -3,7 +3,8 @@
     python bench/autoencoder.py [EPOCHS]
 
 All have layers of 256, 64 and 256 units, single precision, batches of 32 and no early stopping.
-skewlab is timed as a whole command, which also draws the data, encodes it and fits `logit`.
+The peers are timed on training alone. skewlab's time is that of a command which also encodes the
+data and fits `logit`, less that of one which only draws and scales the data.
 """
 
 from common import clock, print_table, run_study
@@ -21,25 +22,22 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import scale
 from torch import nn
 
-STUDY = """
+DATA = """
 seed = 1
 replicates = 1
-data = [{{ kind = "hypercube", n = 1000, features = 5000, informative = 2000, ir = 3 }}]
+data = [{ kind = "hypercube", n = 1000, features = 5000, informative = 2000, ir = 3 }]
 
 [[methods]]
+"""
+DRAWING = 'selector = { kind = "top", size = 1, ranking = "random" }'
+TRAINING = """
 model = "logit"
-
-[methods.reducer]
-kind = "autoencoder"
-hidden = [256]
-latent = 64
-epochs = {epochs}
-patience = 0
+reducer = {{ kind = "autoencoder", hidden = [256], latent = 64, epochs = {epochs}, patience = 0 }}
 """
 
 
-def ours(epochs: int, threads: int = 1) -> float:
-    with run_study(STUDY.format(epochs=epochs), threads) as (seconds, _):
+def command(methods: str, threads: int = 1) -> float:
+    with run_study(DATA + methods, threads) as (seconds, _):
         return seconds
 
 
@@ -80,9 +78,12 @@ def main() -> None:
     torch.set_flush_denormal(True)
     x, _ = make_classification(750, 5000, n_informative=2000, weights=[0.75], random_state=0)
     x = np.ascontiguousarray(scale(x), dtype=np.float32)
+    training, drawing = TRAINING.format(epochs=epochs), min(command(DRAWING) for _ in range(3))
+    whole = command(training)
     times = {
-        "skewlab": ours(epochs),
-        "skewlab, 2 threads": ours(epochs, threads=2),
+        "skewlab": whole - drawing,
+        "skewlab, with drawing the data": whole,
+        "The same on 2 threads": command(training, threads=2),
         "PyTorch": pytorch(x, epochs, fused=False),
         "PyTorch, fused Adam": pytorch(x, epochs, fused=True),
         "MLPRegressor": scikit_learn(x, epochs),

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from common import BINARY, clock, print_table, skewlab
+from common import BINARY, clock, measured, print_table, skewlab
 
 Figures = list[tuple[str, object]]
 
@@ -66,15 +66,6 @@ def started(*command: str | Path) -> Iterator[subprocess.Popen[bytes]]:
 def write_study(folder: Path, text: str) -> Path:
     (folder / "study.toml").write_text(text)
     return folder / "study.toml"
-
-
-def measured(*arguments: str | Path) -> tuple[float, float]:
-    """Wall seconds and peak megabytes of one command."""
-    with started(BINARY, *arguments) as process:
-        seconds, (_, status, usage) = clock(lambda: os.wait4(process.pid, 0))
-    if status != 0:
-        raise RuntimeError(f"{arguments[0]} ended with wait status {status}")
-    return seconds, usage.ru_maxrss / 1000
 
 
 def served(study: Path, out: Path) -> float:

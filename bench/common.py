@@ -56,6 +56,14 @@ def skewlab(*arguments: str | Path) -> str:
     return done.stdout
 
 
+def measured(*arguments: str | Path) -> tuple[float, float]:
+    """Wall seconds and peak megabytes of a command that succeeds."""
+    # GNU time, since a child's peak would start from the memory of this process.
+    command: list[str | Path] = ["/usr/bin/time", "-f%M", BINARY, *arguments]
+    seconds, done = clock(lambda: subprocess.run(command, capture_output=True, check=True))
+    return seconds, int(done.stderr.split()[-1]) * 1024 / 1e6
+
+
 @contextmanager
 def run_study(text: str, threads: int = 1) -> Iterator[tuple[float, Path]]:
     """Runs a study from start to finish; gives its wall seconds and its results.parquet."""

@@ -16,7 +16,7 @@ from resampler_peers import IMBALANCED_LEARN, split_and_scale
 
 METHODS = ["smote", "borderline-smote", "svm-smote", "adasyn"]
 # Training rows, features and repeats.
-SHAPES = [(1000, 8, 20), (10_000, 50, 3), (100_000, 50, 2)]
+SHAPES = [(1000, 8, 20), (10_000, 50, 10), (100_000, 50, 2)]
 
 
 def measure(rows: int, features: int, repeats: int, file: Path) -> list[object]:

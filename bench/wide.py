@@ -1,9 +1,8 @@
 """The time and memory of each method alone on wide data, on one core."""
 
-from common import BINARY, print_table
+from common import measured, print_table
 
 # isort: split
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -31,21 +30,9 @@ def cost(text: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         file, out = Path(folder, "study.toml"), Path(folder, "out")
         file.write_text(text)
-        # GNU time, since a child's peak starts from the memory of this process.
-        command: list[str | Path] = [
-            "/usr/bin/time",
-            "-f%M",
-            BINARY,
-            "run",
-            file,
-            "--out",
-            out,
-            "--threads",
-            "1",
-        ]
-        done = subprocess.run(command, capture_output=True, text=True, check=True)
+        _, megabytes = measured("run", file, "--out", out, "--threads", "1")
         seconds = pd.read_parquet(out / "results.parquet").seconds.sum()
-    return f"{seconds:.2g} s, {int(done.stderr.split()[-1]) // 1024} MB"
+    return f"{seconds:.2g} s, {megabytes:.0f} MB"
 
 
 def main() -> None:

@@ -7,11 +7,13 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 
 use super::tensor::Tensor;
-use crate::kernel::{Adam, Aligned, set_product, set_product_fetching};
+use crate::kernel::{Adam, Aligned, set_product_fetching};
 use crate::random::{Stream, uniform};
 
 /// About this many weights get their gradient and their update together, while both are in cache.
-const WEIGHTS_AT_ONCE: usize = 12_288;
+const WEIGHTS_AT_ONCE: usize = 24_576;
+/// A product fetches its weights this far ahead of where it reads them.
+const WEIGHTS_AHEAD: usize = 65_536;
 /// Fewer weights than this, or fewer rows, are not worth another thread.
 const WEIGHTS_A_THREAD: usize = 50_000;
 const ROWS_A_THREAD: usize = 48;
@@ -110,8 +112,9 @@ fn shared_product(weights: ArrayView2<f32>, right: ArrayView2<f32>) -> Array2<f3
     let rows = weights.nrows().div_ceil(threads).max(ROWS_A_THREAD);
     let parts =
         out.axis_chunks_iter_mut(Axis(0), rows).zip(weights.axis_chunks_iter(Axis(0), rows));
-    Vec::from_iter(parts)
-        .into_par_iter()
-        .for_each(|(out, weights)| set_product(out, weights, right));
+    Vec::from_iter(parts).into_par_iter().for_each(|(out, weights)| {
+        let upcoming = weights.to_slice_memory_order().and_then(|all| all.get(WEIGHTS_AHEAD..));
+        set_product_fetching(out, [weights.view(), right.view()], upcoming.as_slice());
+    });
     out
 }
