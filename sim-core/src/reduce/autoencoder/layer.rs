@@ -7,7 +7,7 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 
 use super::tensor::Tensor;
-use crate::kernel::{Adam, Aligned, set_product_fetching};
+use crate::kernel::{Adam, Aligned, level_name, set_product_fetching};
 use crate::random::{Stream, uniform};
 
 /// About this many weights get their gradient and their update together, while both are in cache.
@@ -93,7 +93,10 @@ impl Layer {
                 let by_weight =
                     ArrayViewMut2::from_shape((count, width), &mut *scratch).expect("it fits");
                 let factors = [wide.slice(s![first..first + count, ..]), narrow.view()];
-                set_product_fetching(by_weight, factors, &[values, means, squares]);
+                // With narrower registers the update is slow enough for the CPU's own prefetching.
+                let state = [&*values, means, squares];
+                let upcoming = if level_name() == "avx512" { &state[..] } else { &[] };
+                set_product_fetching(by_weight, factors, upcoming);
                 adam.update([values, means, squares], scratch);
             },
         );
