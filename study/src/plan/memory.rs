@@ -9,7 +9,7 @@ use crate::Study;
 
 /// The program, the scheduler and the rows that wait to be written.
 const PROGRAM_BYTES: usize = 100_000_000;
-/// A job's data as drawn, as split and as prepared.
+/// A job's data as drawn and as prepared, and what the allocator has yet to give back.
 const COPIES_OF_THE_DATA: usize = 3;
 /// A training fold, and the layouts that models make of it.
 const COPIES_OF_A_FOLD: usize = 2;
