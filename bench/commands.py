@@ -59,7 +59,7 @@ def measure(case: Case, out: Path) -> list[object]:
 
     def ours() -> None:
         out.unlink(missing_ok=True)
-        common.skewlab(*arguments)
+        common.measured(*arguments)
 
     seconds, peer_seconds = common.quickest(ours, 3) - common.start_up(), common.quickest(peer, 2)
     return [name, 1000 * seconds, 1000 * peer_seconds, common.ratio(peer_seconds / seconds)]

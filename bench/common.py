@@ -44,8 +44,8 @@ def use_one_core() -> None:
 
 
 def start_up() -> float:
-    """The seconds that the binary takes to do nothing."""
-    return quickest(lambda: skewlab("--version"), 10)
+    """The seconds that the binary takes to do nothing, as `measured` times it."""
+    return min(measured("--version")[0] for _ in range(10))
 
 
 def skewlab(*arguments: str | Path) -> str:
@@ -56,11 +56,12 @@ def skewlab(*arguments: str | Path) -> str:
     return done.stdout
 
 
-def measured(*arguments: str | Path) -> tuple[float, float]:
-    """Wall seconds and peak megabytes of a command that succeeds."""
+def measured(*arguments: str | Path, refusal: str = "") -> tuple[float, float]:
+    """Wall seconds and peak megabytes of a command that succeeds, or ends with `refusal`."""
     # GNU time, since a child's peak would start from the memory of this process.
     command: list[str | Path] = ["/usr/bin/time", "-f%M", BINARY, *arguments]
-    seconds, done = clock(lambda: subprocess.run(command, capture_output=True, check=True))
+    seconds, done = clock(lambda: subprocess.run(command, capture_output=True, text=True))
+    assert refusal in done.stderr if refusal else done.returncode == 0, done.stderr
     return seconds, int(done.stderr.split()[-1]) * 1024 / 1e6
 
 

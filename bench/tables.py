@@ -7,9 +7,8 @@ program's start: it finds the layout, reads and checks the file, hashes the tabl
 peer's is that of reading the file and making one matrix of it, in a Python that is already running.
 """
 
-from common import BINARY, print_table, quickest, ratio, start_up, use_one_core  # isort: skip
+from common import measured, print_table, quickest, ratio, start_up, use_one_core  # isort: skip
 
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -20,15 +19,6 @@ import pandas as pd
 import polars
 import pyarrow
 from scipy.io import arff
-
-# A child's peak memory starts from its parent's, so a small parent runs it.
-MEASURE = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-done = subprocess.run(sys.argv[1:], capture_output=True, text=True)
-assert "`size` is 999999" in done.stderr, done.stderr
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 
 # File name: rows, columns and decimals; no decimals stands for genotypes of 0, 1 and 2.
 CASES = {
@@ -108,9 +98,7 @@ def peers(path: Path) -> dict[str, Callable[[], object]]:
 def ours(path: Path) -> tuple[float, float]:
     """Seconds, and the peak memory in MB."""
     select = ["select", str(path), "--target", "y", "--method", "top(size=999999)"]
-    command = [sys.executable, "-c", MEASURE, str(BINARY), *select]
-    seconds, peak_kib = subprocess.check_output(command).split()
-    return float(seconds), int(peak_kib) * 1024 / 1e6
+    return measured(*select, refusal="`size` is 999999")
 
 
 def main(folder: Path, names: list[str]) -> None:
