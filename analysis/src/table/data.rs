@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
 use parquet::arrow::ArrowWriter;
-use study::table::OutputFormat::Csv;
+use study::table::guard_formula;
 
 use super::{Table, Value};
 
@@ -40,7 +40,7 @@ impl Table {
 }
 
 fn inert(text: &str) -> String {
-    Csv.cell_text(text).into_owned()
+    guard_formula(text).into_owned()
 }
 
 fn array(values: &[Value]) -> ArrayRef {

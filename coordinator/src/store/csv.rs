@@ -7,14 +7,14 @@ use arrow_array::types::{Float64Type, Int64Type};
 use arrow_array::{Array, RecordBatch};
 use arrow_schema::{DataType, Schema};
 use serde::ser::{Serialize, Serializer};
-use study::table::OutputFormat::Csv;
+use study::table::guard_formula;
 
 pub(super) struct CsvWriter<W: Write>(csv::Writer<W>);
 
 impl<W: Write> CsvWriter<W> {
     pub fn new(out: W, schema: &Schema) -> io::Result<Self> {
         let mut writer = csv::Writer::from_writer(out);
-        let names = schema.fields().iter().map(|field| Csv.cell_text(field.name()));
+        let names = schema.fields().iter().map(|field| guard_formula(field.name()));
         writer.write_record(names.map(|name| name.into_owned()))?;
         Ok(Self(writer))
     }
@@ -26,7 +26,7 @@ impl<W: Write> CsvWriter<W> {
                 cell.clear();
                 match column.as_string_opt::<i32>() {
                     _ if column.is_null(row) => {}
-                    Some(texts) => cell.extend(Csv.cell_text(texts.value(row)).bytes()),
+                    Some(texts) => cell.extend(guard_formula(texts.value(row)).bytes()),
                     None => serde_json::to_writer(&mut cell, &Entry(column, row))?,
                 }
                 self.0.write_field(&cell)?;

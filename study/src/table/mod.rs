@@ -33,7 +33,7 @@ pub use error::TableError;
 
 pub use options::{Column, Decimal, Label, List, Options};
 pub use original::Original;
-pub use write::{Output, OutputFormat};
+pub use write::{Output, OutputFormat, guard_formula};
 
 use classes::Classes;
 use column::Columns;

@@ -39,11 +39,17 @@ impl Decimal {
 pub(super) fn parse(text: &[u8], decimal: Option<Decimal>) -> Option<(f64, Spelling)> {
     let (value, spelling) =
         short(text).or_else(|| long(text).map(|(value, it)| (value + 0.0, it)))?;
-    if decimal.is_some_and(|decimal| spelling == Spelling::Open(decimal.other())) {
+    Some((settle(value, spelling, decimal), spelling))
+}
+
+/// The value of a number whose mark was read as decimal, where the file's is `decimal`.
+#[inline(always)]
+pub(super) fn settle(value: f64, spelling: Spelling, decimal: Option<Decimal>) -> f64 {
+    match decimal.is_some_and(|decimal| spelling == Spelling::Open(decimal.other())) {
         // Three decimals of a number below 1000 are off by far less than the rounding removes.
-        return Some(((value * 1000.0).round(), spelling));
+        true => (value * 1000.0).round(),
+        false => value,
     }
-    Some((value, spelling))
 }
 
 /// The usual number: at most 15 digits and one mark, which one exact division converts.

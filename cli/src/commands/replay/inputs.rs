@@ -5,7 +5,7 @@ use std::path::Path;
 use ndarray::ArrayView2;
 use sim_core::evaluate::{Inputs, SplitOutcome};
 use sim_core::{Dataset, Feature, Sample};
-use study::table::OutputFormat::Csv;
+use study::table::guard_formula;
 
 use crate::error::{Error, Result};
 
@@ -64,12 +64,12 @@ fn write_table(
     while features.iter().any(|feature| feature.name == class) {
         class.push('_');
     }
-    let names = features.iter().map(|feature| Csv.cell_text(&feature.name).into_owned());
+    let names = features.iter().map(|feature| guard_formula(&feature.name).into_owned());
     out.write_record(names.chain([class]))?;
     for (row, &positive) in x.rows().into_iter().zip(y) {
         let cells = row.iter().zip(features).map(|(&value, feature)| match &feature.levels {
             _ if value.is_nan() => String::new(),
-            Some(levels) => Csv.cell_text(&levels[value as usize]).into_owned(),
+            Some(levels) => guard_formula(&levels[value as usize]).into_owned(),
             None => format!("{value:?}"),
         });
         out.write_record(cells.chain([u8::from(positive).to_string()]))?;

@@ -1,8 +1,8 @@
 //! What `select` prints.
 
-use analysis::table::printable;
 use std::fmt;
 
+use analysis::table::printable;
 use serde_json::{Value, json};
 use sim_core::evaluate::SplitOutcome;
 use sim_core::metrics::Metrics;

@@ -38,7 +38,9 @@ impl Columns {
         let may_have_levels = |&column: &usize| {
             let is_declared =
                 categorical[column] != Mention::Not || grid.columns[column].is_nominal;
-            dropped[column] == Mention::Not && (is_declared || tallies[column].words > 0)
+            column != classes.column
+                && dropped[column] == Mention::Not
+                && (is_declared || tallies[column].words > 0)
         };
         let counted = Vec::from_iter((0..grid.columns.len()).filter(may_have_levels));
         let counts = grid.distinct_in(rows, &counted);

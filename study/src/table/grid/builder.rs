@@ -9,7 +9,7 @@ use super::{Grid, Header, Verbatim};
 use crate::counted;
 use crate::table::cell::{Cell, Words, is_missing, normal};
 use crate::table::error::{Fault, quoted};
-use crate::table::number;
+use crate::table::number::{self, Spelling};
 use crate::table::record::Record;
 use crate::table::{Decimal, Format, Options};
 
@@ -44,6 +44,19 @@ struct RawWords {
 }
 
 impl RawWords {
+    /// The number that `field` spells, or else its cell as a word. Kept apart, it leaves the usual
+    /// number the registers.
+    #[inline(never)]
+    fn number_or_word(&mut self, field: &[u8]) -> Result<(f64, Spelling), Cell> {
+        // A word that is known need not fail as a number again.
+        let may_be_known = field.first().is_some_and(u8::is_ascii_alphabetic);
+        if may_be_known && let Some(&cell) = self.cells.get(field) {
+            return Err(cell);
+        }
+        number::parse(field, None)
+            .ok_or_else(|| self.cells.get(field).copied().unwrap_or_else(|| self.add(field)))
+    }
+
     fn add(&mut self, field: &[u8]) -> Cell {
         if is_missing(field) {
             return Cell::MISSING;
@@ -63,31 +76,13 @@ fn read(
     marks: &mut Marks,
     words: &mut RawWords,
 ) -> Cell {
-    // Kept apart from the rest, the usual number has the registers to itself.
-    let usual = number::short(field).filter(|_| decimal.is_none());
-    let Some((value, spelling)) = usual else { return read_any(field, row, decimal, marks, words) };
-    marks.add(spelling, row);
-    Cell::parsed(value)
-}
-
-#[inline(never)]
-fn read_any(
-    field: &[u8],
-    row: usize,
-    decimal: Option<Decimal>,
-    marks: &mut Marks,
-    words: &mut RawWords,
-) -> Cell {
-    // A word that is known need not fail as a number again.
-    let may_be_known = field.first().is_some_and(u8::is_ascii_alphabetic);
-    if may_be_known && let Some(&cell) = words.cells.get(field) {
-        return cell;
+    match number::short(field).map_or_else(|| words.number_or_word(field), Ok) {
+        Ok((value, spelling)) => {
+            marks.add(spelling, row);
+            Cell::parsed(number::settle(value, spelling, decimal))
+        }
+        Err(word) => word,
     }
-    let Some((value, spelling)) = number::parse(field, decimal) else {
-        return words.cells.get(field).copied().unwrap_or_else(|| words.add(field));
-    };
-    marks.add(spelling, row);
-    Cell::parsed(value)
 }
 
 /// Refuses a table past the limits of size.

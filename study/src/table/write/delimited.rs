@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::formula::guard;
+use super::formula::guard_formula;
 use super::{Rows, Value};
 use crate::table::{Decimal, number};
 
@@ -45,7 +45,7 @@ pub fn write(rows: &dyn Rows, separator: u8, out: &mut dyn Write) -> io::Result<
 }
 
 fn push_text(line: &mut Vec<u8>, text: &str, separator: u8) {
-    push(line, &guard(text), separator);
+    push(line, &guard_formula(text), separator);
 }
 
 fn push(line: &mut Vec<u8>, text: &str, separator: u8) {

@@ -2,16 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::OutputFormat;
 use crate::table::number;
-
-impl OutputFormat {
-    /// `text` as a cell of this format. In CSV and TSV, what a spreadsheet would take for a
-    /// formula follows an apostrophe.
-    pub fn cell_text(self, text: &str) -> Cow<'_, str> {
-        if matches!(self, Self::Csv | Self::Tsv) { guard(text) } else { text.into() }
-    }
-}
 
 /// A number is harmless, and so is a sign alone, which is a common label.
 fn is_formula(text: &str) -> bool {
@@ -20,11 +11,12 @@ fn is_formula(text: &str) -> bool {
     text.len() > 1 && text.starts_with(['=', '@', '+', '-']) && !is_number()
 }
 
-pub fn guard(text: &str) -> Cow<'_, str> {
+/// `text` as a cell: what a spreadsheet would take for a formula follows an apostrophe.
+pub fn guard_formula(text: &str) -> Cow<'_, str> {
     if is_formula(text) { format!("'{text}").into() } else { text.into() }
 }
 
-/// `text` without the apostrophe that [`guard`] gave it, and any spaces after that.
+/// `text` without the apostrophe that [`guard_formula`] gave it, and any spaces after that.
 pub fn unguard(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| is_formula(rest)).map_or(text, str::trim_start)
 }
@@ -36,12 +28,12 @@ mod tests {
     #[test]
     fn only_formulas_are_guarded_and_reading_undoes_it() {
         for formula in ["=1+1", "@x", "+A1", "-2+3", " =A1", "\t=A1"] {
-            let cell = OutputFormat::Csv.cell_text(formula);
+            let cell = guard_formula(formula);
             assert_eq!(cell, format!("'{formula}"));
             assert_eq!(unguard(&cell), formula.trim_start());
         }
         for plain in ["-", "+", "-1", "+0.5", "-1,5", "a=b", "'tis", ""] {
-            assert_eq!([&*OutputFormat::Csv.cell_text(plain), unguard(plain)], [plain; 2]);
+            assert_eq!([&*guard_formula(plain), unguard(plain)], [plain; 2]);
         }
     }
 }

@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
+pub use formula::guard_formula;
 pub(super) use formula::unguard;
 
 use super::Format;
