@@ -126,9 +126,9 @@ impl Metrics {
             roc_auc,
             balanced_accuracy: rates.map(|(recall, specificity)| (recall + specificity) / 2.0),
             g_mean: rates.map(|(recall, specificity)| (recall * specificity).sqrt()),
-            brier: match scores {
-                Scores::Probability(values) => mean(values.iter().zip(y).map(squared_error)),
-                Scores::Margin(_) => None,
+            brier: match scores.are_probabilities() {
+                true => mean(scores.values().iter().zip(y).map(squared_error)),
+                false => None,
             },
         }
     }

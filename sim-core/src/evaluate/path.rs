@@ -93,7 +93,7 @@ impl Fold {
             }
             if eliminates {
                 let importance = fitted
-                    .importance()
+                    .importance()?
                     .ok_or_else(|| Failure("the model gave no importances".to_owned()))?;
                 ranking[..size].copy_from_slice(&rank::order(
                     &self.training,

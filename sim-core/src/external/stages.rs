@@ -126,9 +126,9 @@ impl Fitted for OnColumns {
         let scores = self.model.scores(columns(x, &self.features).view());
         let checked = scores.and_then(|scores| {
             let (values, rows) = (scores.values(), x.nrows());
-            let (allowed, kind) = match scores {
-                Scores::Probability(_) => (0.0..=1.0 + 1e-6, "probability"),
-                Scores::Margin(_) => (f64::MIN..=f64::MAX, "margin"),
+            let (allowed, kind) = match scores.are_probabilities() {
+                true => (0.0..=1.0 + 1e-6, "probability"),
+                false => (f64::MIN..=f64::MAX, "margin"),
             };
             match values.iter().find(|value| !allowed.contains(value)) {
                 _ if values.len() != rows => {
@@ -141,8 +141,8 @@ impl Fitted for OnColumns {
         checked.map_err(|failure| blame(&self.call, failure))
     }
 
-    fn importance(&self) -> Option<Vec<f64>> {
-        self.model.importance()
+    fn importance(&self) -> Result<Option<Vec<f64>>, Failure> {
+        self.model.importance().map_err(|failure| blame(&self.call, failure))
     }
 }
 

@@ -125,11 +125,11 @@ impl Fitted for Voters {
             Some(real) => real.nearest(queries).extended(pool, real.rows.y.len(), queries),
             None => Neighbours::search(pool, queries, self.k),
         };
-        Ok(Scores::Probability(neighbours.iter().map(|near| self.positive_share(near)).collect()))
+        Ok(Scores::probabilities(neighbours.iter().map(|near| self.positive_share(near)).collect()))
     }
 
-    fn importance(&self) -> Option<Vec<f64>> {
-        None
+    fn importance(&self) -> Result<Option<Vec<f64>>, Failure> {
+        Ok(None)
     }
 }
 

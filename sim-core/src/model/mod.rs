@@ -85,30 +85,56 @@ pub trait Fitted: Any + Send + Sync {
     /// Scores rows that have every column of the training rows, used or not.
     fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure>;
 
-    /// One value for each of [`Fit::features`]; higher is more important.
-    fn importance(&self) -> Option<Vec<f64>>;
+    /// One value for each of [`Fit::features`]; higher is more important. It is `None` for a
+    /// model that has no importances, and fails if a model that has them cannot give them.
+    fn importance(&self) -> Result<Option<Vec<f64>>, Failure>;
 }
 
-/// One score a row; higher is more likely positive.
+/// One score a row, where higher is more likely positive, and the classes that are predicted.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Scores {
-    /// Positive above 0.5.
-    Probability(Vec<f64>),
-    /// Positive above 0.
-    Margin(Vec<f64>),
+pub struct Scores {
+    values: Vec<f64>,
+    are_probabilities: bool,
+    own_predictions: Option<Vec<bool>>,
 }
 
 impl Scores {
+    /// Probabilities, which predict positive above 0.5.
+    pub fn probabilities(values: Vec<f64>) -> Self {
+        Self { values, are_probabilities: true, own_predictions: None }
+    }
+
+    /// Margins, which predict positive above 0.
+    pub fn margins(values: Vec<f64>) -> Self {
+        Self { values, are_probabilities: false, own_predictions: None }
+    }
+
+    /// The same scores, from a model that predicts by a rule of its own.
+    ///
+    /// # Panics
+    /// Unless there is one prediction for each score.
+    pub fn with_predictions(self, predictions: Vec<bool>) -> Self {
+        assert_eq!(predictions.len(), self.values.len(), "one prediction for each score");
+        Self { own_predictions: Some(predictions), ..self }
+    }
+
     /// The scores, of either kind.
     pub fn values(&self) -> &[f64] {
-        let (Self::Probability(values) | Self::Margin(values)) = self;
-        values
+        &self.values
+    }
+
+    /// Whether the scores are probabilities, and not margins.
+    pub fn are_probabilities(&self) -> bool {
+        self.are_probabilities
     }
 
     /// Whether each row is predicted positive.
     pub fn predictions(&self) -> impl Iterator<Item = bool> {
-        let threshold = if matches!(self, Self::Probability(_)) { 0.5 } else { 0.0 };
-        self.values().iter().map(move |&score| score > threshold)
+        let threshold = if self.are_probabilities { 0.5 } else { 0.0 };
+        self.values.iter().enumerate().map(move |(row, &score)| match &self.own_predictions {
+            Some(predictions) => predictions[row],
+            None => score > threshold,
+        })
     }
 }
 

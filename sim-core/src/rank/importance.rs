@@ -20,6 +20,6 @@ impl Ranking for Importance {
     fn scores(&self, training: &Training, context: &Context) -> Result<Vec<f64>, Failure> {
         let features: Vec<usize> = (0..training.x.ncols()).collect();
         let fitted = self.0.fit(&Fit { training, features: &features, previous: None, context })?;
-        fitted.importance().ok_or_else(|| Failure("the model gave no importances".to_owned()))
+        fitted.importance()?.ok_or_else(|| Failure("the model gave no importances".to_owned()))
     }
 }

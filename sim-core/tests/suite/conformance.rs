@@ -52,8 +52,8 @@ fn every_model_learns_a_clear_signal_and_points_to_it() {
     for model in models() {
         let fitted = fit(&*model, &train, &context(1));
         assert!(metrics::f1(&test.y, &scores(&*fitted, &test)) > 0.85, "{model:?}");
-        assert_eq!(fitted.importance().is_some(), model.has_importance());
-        if let Some(importance) = fitted.importance() {
+        assert_eq!(fitted.importance().unwrap().is_some(), model.has_importance());
+        if let Some(importance) = fitted.importance().unwrap() {
             let top = importance.iter().copied().fold(0.0, f64::max);
             assert!(SIGNAL.iter().any(|&it| importance[it] == top), "{model:?} {importance:?}");
             assert_eq!(importance[CONSTANT], 0.0, "{model:?}");
@@ -88,8 +88,8 @@ fn every_model_reaches_the_same_fit_along_a_path_as_from_nothing() {
             );
             assert_close(scores(&*warm, &rows).values(), scores(&*cold, &rows).values(), 1e-3);
             assert_close(
-                &warm.importance().unwrap_or_default(),
-                &cold.importance().unwrap_or_default(),
+                &warm.importance().unwrap().unwrap_or_default(),
+                &cold.importance().unwrap().unwrap_or_default(),
                 1e-3,
             );
         }
@@ -106,9 +106,9 @@ fn every_model_gives_finite_scores_on_awkward_rows() {
         for model in models() {
             for features in [&[0, 1, 2, 3, 4, 5][..], &[CONSTANT], &[2]] {
                 let scores = scores(&*fit_on(&*model, &rows, features, None), &rows);
-                let is_valid = |score: &f64| match scores {
-                    Scores::Probability(_) => (0.0..=1.0).contains(score),
-                    Scores::Margin(_) => score.is_finite(),
+                let is_valid = |score: &f64| match scores.are_probabilities() {
+                    true => (0.0..=1.0).contains(score),
+                    false => score.is_finite(),
                 };
                 assert!(scores.values().iter().all(is_valid), "{model:?} {scores:?}");
             }

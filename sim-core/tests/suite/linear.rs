@@ -17,7 +17,7 @@ fn solve(model: Value, rows: &Sample) -> (Vec<f64>, Vec<f64>) {
     let context = context(0);
     let fitted = fit(&*method::<dyn Model>(model), rows, &context);
     assert_eq!(context.into_notes().first(), None);
-    (fitted.scores(rows.x.view()).unwrap().values().to_vec(), fitted.importance().unwrap())
+    (fitted.scores(rows.x.view()).unwrap().values().to_vec(), fitted.importance().unwrap().unwrap())
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::support::{assert_close, fixture, read};
 fn metrics_match_scikit_learn() {
     for case in fixture("metrics").as_array().unwrap() {
         let y: Vec<bool> = read::<Vec<u8>>(&case["y"]).iter().map(|&y| y == 1).collect();
-        let found = Metrics::new(&y, &Scores::Probability(read(&case["scores"])));
+        let found = Metrics::new(&y, &Scores::probabilities(read(&case["scores"])));
         let expected = Metrics::NAMES.map(|name| read(&case["expected"][name]));
         assert_close(&found.values().map(Option::unwrap), &expected, 1e-12);
     }
@@ -16,7 +16,7 @@ fn metrics_match_scikit_learn() {
 
 #[test]
 fn margins_have_no_brier_score_and_one_class_has_no_areas() {
-    let found = Metrics::new(&[false, false], &Scores::Margin(vec![0.0, 0.1]));
+    let found = Metrics::new(&[false, false], &Scores::margins(vec![0.0, 0.1]));
     assert_eq!((found.brier, found.roc_auc, found.pr_auc, found.recall), (None, None, None, None));
     assert_eq!((found.f1, found.precision, found.mcc), (Some(0.0), Some(0.0), Some(0.0)));
 }

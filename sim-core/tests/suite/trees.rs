@@ -13,7 +13,7 @@ fn train_and_test(fixture: &Value) -> (Sample, Sample) {
 /// The test rows' scores, and the importances.
 fn answer(model: &Value, (train, test): &(Sample, Sample), seed: u64) -> (Vec<f64>, Vec<f64>) {
     let fitted = fit(&*method::<dyn Model>(model.clone()), train, &context(seed));
-    (fitted.scores(test.x.view()).unwrap().values().to_vec(), fitted.importance().unwrap())
+    (fitted.scores(test.x.view()).unwrap().values().to_vec(), fitted.importance().unwrap().unwrap())
 }
 
 fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {

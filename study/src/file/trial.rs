@@ -36,5 +36,5 @@ pub(super) fn lacks_importance(model: &dyn Model) -> bool {
     let x = Array2::from_shape_simple_fn((60, features.len()), || random::normal(&mut stream));
     let training = Training::new(Sample::numeric(x, (0..60).map(|row| row % 2 == 0).collect()));
     let fit = Fit { training: &training, features: &features, previous: None, context: &context };
-    model.fit(&fit).is_ok_and(|fitted| fitted.importance().is_none())
+    model.fit(&fit).is_ok_and(|fitted| matches!(fitted.importance(), Ok(None)))
 }

@@ -136,11 +136,11 @@ fn values(reply: &Reply) -> Option<Vec<f64>> {
 impl Fitted for RemoteModel {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
         let reply = self.ask(Some(&Request::new("predict").matrix(x)))?;
-        let kind = if reply.text == "margin" { Scores::Margin } else { Scores::Probability };
+        let kind = if reply.text == "margin" { Scores::margins } else { Scores::probabilities };
         Ok(kind(values(&reply).unwrap_or_default()))
     }
 
-    fn importance(&self) -> Option<Vec<f64>> {
-        values(&self.ask(Some(&Request::new("importance"))).ok()?)
+    fn importance(&self) -> Result<Option<Vec<f64>>, Failure> {
+        Ok(values(&self.ask(Some(&Request::new("importance")))?))
     }
 }

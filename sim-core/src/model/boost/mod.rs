@@ -156,12 +156,12 @@ impl Fitted for Booster {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
         let mut scores = self.trees.sums(x);
         scores.iter_mut().for_each(|sum| *sum = 1.0 / (1.0 + libm::exp(-(*sum + self.base))));
-        Ok(Scores::Probability(scores))
+        Ok(Scores::probabilities(scores))
     }
 
-    fn importance(&self) -> Option<Vec<f64>> {
-        let mut splits = vec![0.0; self.features.last()? + 1];
+    fn importance(&self) -> Result<Option<Vec<f64>>, Failure> {
+        let mut splits = vec![0.0; self.features.last().map_or(0, |last| last + 1)];
         self.trees.split_features(0).for_each(|feature| splits[feature] += 1.0);
-        Some(self.features.iter().map(|&feature| splits[feature]).collect())
+        Ok(Some(self.features.iter().map(|&feature| splits[feature]).collect()))
     }
 }

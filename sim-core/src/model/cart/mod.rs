@@ -54,10 +54,10 @@ impl<Reused: Send + Sync + 'static> Fitted for FittedTrees<Reused> {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
         let trees = &self.grown.trees;
         let count = trees.len() as f64;
-        Ok(Scores::Probability(trees.sums(x).iter().map(|sum| sum / count).collect()))
+        Ok(Scores::probabilities(trees.sums(x).iter().map(|sum| sum / count).collect()))
     }
 
-    fn importance(&self) -> Option<Vec<f64>> {
-        Some(self.grown.importance.clone())
+    fn importance(&self) -> Result<Option<Vec<f64>>, Failure> {
+        Ok(Some(self.grown.importance.clone()))
     }
 }

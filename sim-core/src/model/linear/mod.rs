@@ -57,13 +57,13 @@ impl Fitted for Hyperplane {
             terms.fold(self.intercept, |sum, ((&at, mean), weight)| sum + (row[at] - mean) * weight)
         });
         Ok(match self.logistic {
-            true => Scores::Probability(margins.map(|it| 1.0 / (1.0 + libm::exp(-it))).collect()),
-            false => Scores::Margin(margins.collect()),
+            true => Scores::probabilities(margins.map(|it| 1.0 / (1.0 + libm::exp(-it))).collect()),
+            false => Scores::margins(margins.collect()),
         })
     }
 
-    fn importance(&self) -> Option<Vec<f64>> {
-        Some(self.weights.iter().map(|weight| weight.abs()).collect())
+    fn importance(&self) -> Result<Option<Vec<f64>>, Failure> {
+        Ok(Some(self.weights.iter().map(|weight| weight.abs()).collect()))
     }
 }
 
