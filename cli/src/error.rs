@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use coordinator::StoreError;
 use miette::{Diagnostic, MietteHandlerOpts, Report};
+use store::StoreError;
 
 use crate::output::note;
 

@@ -2,7 +2,7 @@
 
 use analysis::results::Wanted;
 use analysis::summary::{USUAL, overview, usual_metrics};
-use coordinator::Store;
+use store::Store;
 
 use crate::analyse::read_store;
 use crate::error::Result;

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use coordinator::session::Observer;
-use coordinator::store::Activity;
 use indicatif::{ProgressBar, ProgressStyle};
+use store::Activity;
 
 use crate::output::note;
 use crate::words::{counted, duration, significant};

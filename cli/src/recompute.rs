@@ -1,9 +1,7 @@
 //! Computes a stored row again.
 
-use coordinator::Store;
-use coordinator::store::fingerprints;
 use sim_core::Outcome;
-use study::row::stored_batch;
+use store::{Store, fingerprints, stored_batch};
 use study::snapshot::RebuildError;
 use study::{Id, Row, Slot, Study};
 

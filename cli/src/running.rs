@@ -6,9 +6,8 @@ use std::sync::atomic::AtomicBool;
 
 use analysis::report::Resamplings;
 use coordinator::session::Ending;
-use coordinator::store::Survey;
-use coordinator::{Ledger, Store};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1, SIGXFSZ};
+use store::{Ledger, Store, Survey};
 use study::Study;
 use study::file::Loaded;
 

@@ -14,9 +14,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use coordinator::store::process_name;
 use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1};
+use store::process_name;
 use worker::remote::{self, Crash, Ending, Fault, Options};
 
 use crate::error::{Error, Result};

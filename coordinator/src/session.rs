@@ -8,12 +8,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
+use store::{
+    Activity, Damage, Publication, Store, StoreError, Survey, WorkerInfo, Writer, process_name,
+};
 use study::{Job, Row, Shard};
 
 use crate::pace::Pace;
 use crate::scheduler::{Scheduler, WorkerId};
-use crate::store::{Activity, Damage, Publication, Survey, WorkerInfo, Writer, process_name};
-use crate::{Store, StoreError};
 
 /// How often it looks at the clock and for a signal.
 const TICK: Duration = Duration::from_millis(100);

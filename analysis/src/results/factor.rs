@@ -7,7 +7,7 @@ use arrow_array::types::{Float64Type, Int64Type};
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::DataType;
 use sim_core::method::same_name;
-use study::row::Labeller;
+use store::Labeller;
 use study::{Labels, Snapshot};
 
 use super::{Cell, Results};

@@ -13,7 +13,8 @@ use skewlab_analysis::results::{Column, Wanted};
 use skewlab_analysis::summary::Precision;
 use skewlab_analysis::table::Value as Entry;
 use skewlab_analysis::{Metric, Results, Table};
-use study::row::{Labeller, Split, stored_batch};
+use store::{Labeller, stored_batch};
+use study::row::Split;
 use study::snapshot::METADATA_KEY;
 use study::{Id, Row, Slot, Snapshot};
 

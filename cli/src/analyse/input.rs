@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use analysis::results::{Column, Condition, Reader, Wanted};
 use analysis::summary::{USUAL, usual_metrics};
 use analysis::{Metric, Results};
-use coordinator::Store;
+use store::Store;
 
 use crate::error::{Error, Result};
 use crate::output::note;

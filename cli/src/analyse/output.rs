@@ -93,7 +93,7 @@ impl Output {
 
 /// Refuses an output that would take the place of a study's results.
 pub fn spare_results(path: &Path) -> Result {
-    if coordinator::Store::reserves(path) { Err(holds_results(path)) } else { Ok(()) }
+    if store::Store::reserves(path) { Err(holds_results(path)) } else { Ok(()) }
 }
 
 fn holds_results(path: &Path) -> Error {

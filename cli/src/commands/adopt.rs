@@ -1,7 +1,7 @@
 //! `skewlab adopt`, the first step of a script that `submit --dry-run` has printed.
 
-use coordinator::Store;
 use coordinator::slurm::Adoption;
+use store::Store;
 use study::Id;
 
 use crate::error::{Error, Result};

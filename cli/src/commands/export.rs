@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use coordinator::Store;
-use coordinator::store::Format;
+use store::{Format, Store};
 
 use crate::error::{Error, Result};
 use crate::output::note;

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use coordinator::Store;
-use coordinator::store::Publication;
+use store::{Publication, Store};
 
 use crate::error::Result;
 use crate::output::{note, print};

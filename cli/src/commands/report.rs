@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use analysis::report::{Report, Resamplings, Sources};
-use coordinator::Store;
+use store::Store;
 
 use crate::analyse::{Input, write};
 use crate::error::{Error, Result};

@@ -5,13 +5,13 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use coordinator::store::Draft;
 use sim_core::data::class_counts;
 use sim_core::model::Training;
 use sim_core::prepare::Preparation;
 use sim_core::reduce::Reducer;
 use sim_core::resample::Resampled;
 use sim_core::{Context, Dataset, Failure, Method, Sample};
+use store::Draft;
 use study::table::{Original, Output, OutputFormat};
 
 use crate::error::{Error, Result};

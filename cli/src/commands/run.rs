@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use coordinator::scheduler::WorkerId;
 use coordinator::session::{Ending, Event, Order, Session};
-use coordinator::store::{WorkerInfo, process_name};
+use store::{WorkerInfo, process_name};
 use study::Shard;
 use worker::Pool;
 

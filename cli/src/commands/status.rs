@@ -4,9 +4,8 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use coordinator::Store;
-use coordinator::store::{Activity, Survey};
 use serde_json::json;
+use store::{Activity, Store, Survey};
 
 use crate::error::Result;
 use crate::output::{note, print_if_read};

@@ -7,7 +7,7 @@ use coordinator::slurm::{
     self, Adoption, Cluster, Extra, Megabytes, Program, Queue, Request, Script, SlurmError,
     Walltime, quoted,
 };
-use coordinator::{Store, StoreError};
+use store::{Store, StoreError};
 use study::Study;
 use study::plan::{self, Memory};
 

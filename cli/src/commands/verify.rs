@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
-use coordinator::Store;
-use coordinator::store::Gathered;
 use rayon::prelude::*;
+use store::{Gathered, Store};
 use study::snapshot::RebuildError;
 use study::{Id, Slot, Snapshot};
 

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use coordinator::Store;
-use coordinator::store::{Activity, Writer};
+use store::{Activity, Store, Writer};
 use study::row::Split;
 use study::{Row, Slot};
 

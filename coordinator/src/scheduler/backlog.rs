@@ -1,8 +1,7 @@
 //! The rows that are still wanted, and what they are likely to cost.
 
+use store::Ledger;
 use study::{Grid, Id, Job, Row, Shard, Slot, Snapshot};
-
-use crate::Ledger;
 
 #[derive(Clone, Copy, Default)]
 struct Spent {

@@ -13,9 +13,9 @@ use std::time::Duration;
 
 use study::{Job, Row, Shard, Snapshot};
 
-use crate::Ledger;
 use backlog::Backlog;
 use blame::{Blame, Handling};
+use store::Ledger;
 
 /// A worker holds about this many seconds of work for each thread, or else one job for each.
 const STOCK_SECONDS: f64 = 0.5;

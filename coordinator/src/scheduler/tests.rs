@@ -12,7 +12,7 @@ use super::*;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
-pub(crate) fn snapshot(scenarios: usize, pipelines: usize, replicates: usize) -> Snapshot {
+fn snapshot(scenarios: usize, pipelines: usize, replicates: usize) -> Snapshot {
     let scenarios = (0..scenarios).map(|index| {
         let data = json!({ "kind": "hypercube", "n": 50 + index, "features": 3, "informative": 2 });
         let source = Source::Generated(Method::from_value(&data).unwrap());

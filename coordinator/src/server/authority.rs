@@ -7,10 +7,10 @@ use rcgen::{
     BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
 };
 use serde::{Deserialize, Serialize};
+use store::StoreError;
 use tonic::transport::{Certificate, Identity, ServerTlsConfig};
 
 use super::write_secret;
-use crate::StoreError;
 
 const FILE: &str = "credentials.toml";
 

@@ -17,10 +17,9 @@ use tokio::task::JoinHandle;
 use tonic::transport::server::TcpIncoming;
 
 use crate::session::Event;
-use crate::store::{Draft, process_name};
-use crate::{Store, StoreError};
 use authority::Credentials;
 use service::Service;
+use store::{Draft, Store, StoreError, process_name};
 
 /// Decoding rows is all that these threads do.
 const THREADS: usize = 2;

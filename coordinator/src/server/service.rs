@@ -6,15 +6,14 @@ use std::sync::mpsc::Sender;
 
 use proto::coordinator_server::Coordinator;
 use proto::{Build, Chunk, Complete, FetchRequest, Hello, Lease, Report, order, report};
+use store::{Store, WorkerInfo};
 use study::Id;
 use tokio::sync::mpsc::{self, UnboundedSender};
 use tokio_stream::wrappers::{ReceiverStream, UnboundedReceiverStream};
 use tonic::{Request, Response, Status, Streaming};
 
-use crate::Store;
 use crate::scheduler::WorkerId;
 use crate::session::{Event, Order};
-use crate::store::WorkerInfo;
 
 const CHUNK_BYTES: u64 = 256 << 10;
 const MOST_THREADS: u32 = 1 << 16;

@@ -7,14 +7,14 @@ mod script;
 mod sizing;
 mod units;
 
+use store::StoreError;
+
 pub use extra::Extra;
 pub use limits::Cluster;
 pub use queue::{Queue, submit};
 pub use script::{Adoption, Program, Script, quoted};
 pub use sizing::{jobs_needed, suggest, usual_memory};
 pub use units::{Megabytes, Walltime};
-
-use crate::StoreError;
 
 /// What each job of a chain asks Slurm for.
 #[derive(Clone, Debug)]

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use store::{At, Draft};
+
 use super::{Program, Request, Script, SlurmError};
-use crate::store::{At, Draft};
 
 const FOLDER: &str = "slurm";
 const SCRIPT: &str = "job.sh";

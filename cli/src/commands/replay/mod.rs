@@ -5,10 +5,10 @@ mod inputs;
 
 use std::path::PathBuf;
 
-use coordinator::Store;
 use sim_core::Outcome;
 use sim_core::evaluate::SplitOutcome;
 use sim_core::metrics::{Metrics, SelectionMetrics};
+use store::Store;
 use study::{Slot, Snapshot};
 
 use crate::error::{Error, Result};

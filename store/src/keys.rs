@@ -8,13 +8,13 @@ use arrow_array::types::Int64Type;
 use study::row::OK;
 use study::{Id, Slot, Snapshot};
 
-use super::part::{Fault, Part};
 use crate::Ledger;
+use crate::part::{Fault, Part};
 
-pub(super) const KEY_COLUMNS: [&str; 4] = ["scenario_id", "pipeline_id", "replicate", "status"];
+pub(crate) const KEY_COLUMNS: [&str; 4] = ["scenario_id", "pipeline_id", "replicate", "status"];
 
 /// Finds stored rows in one study.
-pub(super) struct Locator {
+pub(crate) struct Locator {
     scenarios: HashMap<String, usize>,
     pipelines: HashMap<String, usize>,
     replicates: usize,
@@ -22,7 +22,7 @@ pub(super) struct Locator {
 
 /// What a file adds to a ledger.
 #[derive(Default)]
-pub(super) struct Contribution {
+pub(crate) struct Contribution {
     pub has_news: bool,
     pub has_unwanted: bool,
 }

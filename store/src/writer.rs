@@ -8,12 +8,11 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use study::Row;
-use study::row::stored_batch;
 
-use super::compact::Compactor;
-use super::parts::NewPart;
-use super::presence::unique_name;
-use super::{Activity, Store, StoreError};
+use crate::compact::Compactor;
+use crate::parts::NewPart;
+use crate::presence::unique_name;
+use crate::{Activity, Store, StoreError, stored_batch};
 
 /// The longest that a finished row waits to be saved. The first rows wait less.
 const SAVE_EVERY: Duration = Duration::from_secs(4);

@@ -9,12 +9,11 @@ use arrow_select::take::take_record_batch;
 use study::row::OK;
 use study::{Id, Slot};
 
-use super::keys::Locator;
-use super::part::Part;
-use super::parts::visit_file;
-use super::sorter::Sorter;
-use super::{Damage, Digest, Store, StoreError, fingerprints};
-use crate::Ledger;
+use crate::keys::Locator;
+use crate::part::Part;
+use crate::parts::visit_file;
+use crate::sorter::Sorter;
+use crate::{Damage, Digest, Ledger, Store, StoreError, fingerprints};
 
 /// Conflicts past this many are counted, but not named.
 const NAMED_CONFLICTS: usize = 10;
@@ -55,7 +54,7 @@ pub struct Gathered {
 
 /// How to read.
 #[derive(Clone, Copy)]
-pub(super) struct Reading<'a> {
+pub(crate) struct Reading<'a> {
     /// Where rows that do not fit in memory are sorted.
     pub scratch: &'a Path,
     /// Whether to read `results.parquet` even if the parts hold all its rows.
@@ -81,7 +80,7 @@ impl Store {
         })
     }
 
-    pub(super) fn gather(
+    pub(crate) fn gather(
         &self,
         reading: Reading,
         mut visit: impl FnMut(&Rows) -> Result<(), StoreError>,

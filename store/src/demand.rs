@@ -4,15 +4,14 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
 use study::{Demand, Precision};
 
-use super::keys::{KEY_COLUMNS, Locator};
-use super::part::Part;
-use super::parts::visit_file;
-use super::{Store, StoreError};
-use crate::Ledger;
+use crate::keys::{KEY_COLUMNS, Locator};
+use crate::part::Part;
+use crate::parts::visit_file;
+use crate::{Ledger, Store, StoreError};
 
 impl Store {
     /// A ledger of the rows that the study wants now, with none of them noted yet.
-    pub(super) fn blank_ledger(&self) -> Result<Ledger, StoreError> {
+    pub(crate) fn blank_ledger(&self) -> Result<Ledger, StoreError> {
         let grid = self.snapshot.grid();
         Ok(match &self.snapshot.precision {
             None => Ledger::new(grid),

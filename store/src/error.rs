@@ -82,7 +82,8 @@ fn advice(cause: &io::Error) -> &'static str {
 }
 
 /// Names the action and the file in a lower layer's error.
-pub(crate) trait At<T> {
+pub trait At<T> {
+    /// `action` is a verb, and `path` its object.
     fn at(self, action: &'static str, path: &Path) -> Result<T, StoreError>;
 }
 

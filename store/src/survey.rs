@@ -6,11 +6,10 @@ use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use study::Slot;
 
-use super::keys::{KEY_COLUMNS, Locator};
-use super::part::Part;
-use super::parts::visit_file;
-use super::{Damage, Store, StoreError};
-use crate::Ledger;
+use crate::keys::{KEY_COLUMNS, Locator};
+use crate::part::Part;
+use crate::parts::visit_file;
+use crate::{Damage, Ledger, Store, StoreError};
 
 /// Messages often differ only in a number, so there can be as many as rows.
 const MOST_FAILURE_KINDS: usize = 10_000;

@@ -7,11 +7,11 @@ use std::sync::atomic::AtomicBool;
 
 use study::{Id, Snapshot};
 
-use super::compact::Compactor;
-use super::part::{Part, name_of};
-use super::parts::visit_file;
-use super::presence::unique_name;
-use super::{At, Damage, Draft, Store, StoreError};
+use crate::compact::Compactor;
+use crate::part::{Part, name_of};
+use crate::parts::visit_file;
+use crate::presence::unique_name;
+use crate::{At, Damage, Draft, Store, StoreError};
 
 impl Store {
     /// Copies the rows of `sources`, of which there is at least one, into `directory`. Its study

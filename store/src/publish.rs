@@ -3,12 +3,11 @@
 use std::fs;
 use std::sync::atomic::AtomicBool;
 
-use super::draft::unless_gone;
-use super::keys::Locator;
-use super::part::{Fault, Part};
-use super::parts::visit_file;
-use super::{At, Damage, Format, PARTS, Store, StoreError};
-use crate::Ledger;
+use crate::draft::unless_gone;
+use crate::keys::Locator;
+use crate::part::{Fault, Part};
+use crate::parts::visit_file;
+use crate::{At, Damage, Format, Ledger, PARTS, Store, StoreError};
 
 /// The writer in the name of a part that was once `results.parquet`.
 const RETIRED: &str = "results";
@@ -46,12 +45,12 @@ impl Store {
 
     /// Takes away a `results.parquet` of any other study. It may be the only copy of its rows, and
     /// then it becomes a part.
-    pub(super) fn retire_stale_results(&self) -> Result<(), StoreError> {
+    pub(crate) fn retire_stale_results(&self) -> Result<(), StoreError> {
         self.retire_results(|study| study != Some(&self.snapshot))
     }
 
     /// Takes away `results.parquet` if `is_outdated` says so of its study.
-    pub(crate) fn retire_results(
+    pub fn retire_results(
         &self,
         is_outdated: impl Fn(Option<&study::Snapshot>) -> bool,
     ) -> Result<(), StoreError> {
@@ -74,7 +73,7 @@ impl Store {
     }
 
     /// Whether intact parts hold every row of an exported file.
-    pub(super) fn parts_repeat(&self, results: &Part) -> Result<bool, Fault> {
+    pub(crate) fn parts_repeat(&self, results: &Part) -> Result<bool, Fault> {
         let Some(snapshot) = results.snapshot() else { return Ok(false) };
         let (locator, mut ledger) = (Locator::new(&snapshot), Ledger::new(snapshot.grid()));
         self.each_part(&mut Vec::new(), |part| {

@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::draft::{DRAFT_PREFIX, list};
-use super::{ATTACHMENTS, At, Draft, PARTS, Store, StoreError, WRITERS};
+use crate::draft::{DRAFT_PREFIX, list};
+use crate::{ATTACHMENTS, At, Draft, PARTS, Store, StoreError, WRITERS};
 
 /// A run whose note is older than this is not shown as running.
 const FRESH: Duration = Duration::from_secs(20);
@@ -62,7 +62,7 @@ pub fn process_name() -> &'static str {
 }
 
 /// A name that no other process on any machine will draw.
-pub(super) fn unique_name() -> String {
+pub(crate) fn unique_name() -> String {
     format!("{:016x}", RandomState::new().hash_one(std::process::id()))
 }
 
@@ -79,11 +79,11 @@ impl Store {
         notes.filter_map(|note| serde_json::from_slice(&fs::read(note).ok()?).ok()).collect()
     }
 
-    pub(super) fn note_path(&self, writer: &str) -> PathBuf {
+    pub(crate) fn note_path(&self, writer: &str) -> PathBuf {
         self.directory.join(WRITERS).join(format!("{writer}.json"))
     }
 
-    pub(super) fn announce(&self, writer: &str, activity: &Activity) -> Result<(), StoreError> {
+    pub(crate) fn announce(&self, writer: &str, activity: &Activity) -> Result<(), StoreError> {
         self.folder(WRITERS)?;
         let path = self.note_path(writer);
         let mut draft = Draft::beside(&path)?;
@@ -92,7 +92,7 @@ impl Store {
     }
 
     /// Removes the notes and drafts of dead runs. What cannot be removed does no harm.
-    pub(super) fn sweep(&self) {
+    pub(crate) fn sweep(&self) {
         let files = |folder| list(&self.directory.join(folder)).unwrap_or_default();
         let is_draft = |path: &PathBuf| {
             path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DRAFT_PREFIX))

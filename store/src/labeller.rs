@@ -6,18 +6,10 @@ use arrow_array::{ArrayRef, BooleanArray, Int64Array, RecordBatch, UInt32Array};
 use arrow_schema::SchemaRef;
 use arrow_select::take::take;
 use serde_json::Value;
+use study::row::{OPTIMISTIC, SCENARIO_COLUMNS};
+use study::{Labels, Slot, Snapshot};
 
-use super::stored::{counts, numbers, stored_schema, structure, texts};
-use crate::{Labels, Slot, Snapshot};
-
-const SCENARIO_COLUMNS: [&str; 5] = ["data", "n", "features", "informative", "ir"];
-const OPTIMISTIC: &str = "optimistic";
-
-/// Whether every result has a column of this name.
-pub(crate) fn is_fixed_column(name: &str) -> bool {
-    SCENARIO_COLUMNS.iter().chain(&Labels::NAMES).chain(&[OPTIMISTIC]).any(|fixed| *fixed == name)
-        || stored_schema().index_of(name).is_ok()
-}
+use crate::stored::{counts, numbers, stored_schema, structure, texts};
 
 /// Turns stored rows into exported rows.
 #[derive(Clone, Debug)]

@@ -22,12 +22,15 @@ mod error;
 mod export;
 mod gather;
 mod keys;
+mod labeller;
+mod ledger;
 mod merge;
 mod part;
 mod parts;
 mod presence;
 mod publish;
 mod sorter;
+mod stored;
 mod survey;
 mod writer;
 
@@ -41,13 +44,15 @@ use study::{Id, Snapshot, Study};
 
 pub use digest::{Digest, fingerprints};
 pub use draft::Draft;
-pub(crate) use error::At;
-pub use error::StoreError;
+pub use error::{At, StoreError};
 pub use export::Format;
 pub use gather::{Gathered, Rows};
+pub use labeller::Labeller;
+pub use ledger::Ledger;
 pub use part::Damage;
 pub use presence::{Activity, WorkerInfo, process_name};
 pub use publish::Publication;
+pub use stored::{stored_batch, stored_schema};
 pub use survey::{FailureKind, Survey};
 pub use writer::Writer;
 

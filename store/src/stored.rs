@@ -8,9 +8,8 @@ use arrow_array::{
 use arrow_buffer::OffsetBufferBuilder;
 use arrow_schema::{Field, SchemaRef};
 use sim_core::metrics::{Metrics, SelectionMetrics};
-
-use super::{FAILED, OK, Row, Split};
-use crate::{Id, Slot, Snapshot};
+use study::row::{FAILED, OK, Split};
+use study::{Id, Row, Slot, Snapshot};
 
 type Column = (&'static str, ArrayRef);
 
@@ -97,21 +96,21 @@ fn list(values: ArrayRef, lists: impl ExactSizeIterator<Item = (usize, bool)>) -
     Arc::new(ListArray::new(item, offsets.finish(), values, Some(present.into())))
 }
 
-pub(super) fn structure(columns: Vec<(impl Into<String>, ArrayRef)>) -> StructArray {
+pub(crate) fn structure(columns: Vec<(impl Into<String>, ArrayRef)>) -> StructArray {
     let fields = columns.into_iter().map(|(name, values)| {
         (Arc::new(Field::new(name, values.data_type().clone(), true)), values)
     });
     fields.collect::<Vec<_>>().into()
 }
 
-pub(super) fn counts(values: impl Iterator<Item = usize>) -> ArrayRef {
+pub(crate) fn counts(values: impl Iterator<Item = usize>) -> ArrayRef {
     Arc::new(Int64Array::from_iter_values(values.map(|value| value as i64)))
 }
 
-pub(super) fn numbers(values: impl Iterator<Item = Option<f64>>) -> ArrayRef {
+pub(crate) fn numbers(values: impl Iterator<Item = Option<f64>>) -> ArrayRef {
     Arc::new(Float64Array::from_iter(values))
 }
 
-pub(super) fn texts(values: impl Iterator<Item = Option<impl AsRef<str>>>) -> ArrayRef {
+pub(crate) fn texts(values: impl Iterator<Item = Option<impl AsRef<str>>>) -> ArrayRef {
     Arc::new(StringArray::from_iter(values))
 }

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
 
-use super::StoreError;
-use super::error::At;
+use crate::StoreError;
+use crate::error::At;
 
-pub(super) const DRAFT_PREFIX: &str = ".skewlab-draft-";
+pub(crate) const DRAFT_PREFIX: &str = ".skewlab-draft-";
 
 /// A hidden file beside its destination. Dropping it removes it.
 pub struct Draft {
@@ -69,24 +69,24 @@ impl Write for Draft {
     }
 }
 
-pub(super) fn folder_of(file: &Path) -> &Path {
+pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// `None` if another process has removed the file, which is always allowed.
-pub(super) fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+pub(crate) fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(cause) if is_gone(&cause) => Ok(None),
         result => result.map(Some),
     }
 }
 
-pub(super) fn is_gone(cause: &io::Error) -> bool {
+pub(crate) fn is_gone(cause: &io::Error) -> bool {
     matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::StaleNetworkFileHandle)
 }
 
 /// The files in a folder, sorted; none if there is no such folder.
-pub(super) fn list(folder: &Path) -> Result<Vec<PathBuf>, StoreError> {
+pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>, StoreError> {
     let entries = unless_gone(fs::read_dir(folder)).at("list", folder)?.into_iter().flatten();
     let paths: io::Result<Vec<_>> = entries.map(|entry| Ok(entry?.path())).collect();
     let mut paths = paths.at("list", folder)?;

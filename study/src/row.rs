@@ -1,38 +1,34 @@
-//! One result, and its columns.
-//!
-//! An exported row has, in this order:
-//!
-//! | Columns | Arrow type |
-//! |---|---|
-//! | `data` | Utf8 |
-//! | `n`, `features`, `informative` | Int64; `informative` is null for a file |
-//! | `ir` | Float64 |
-//! | other varied parameters | Int64, Float64, Boolean, or else Utf8; null where absent |
-//! | `reducer`, `resampler`, `selector`, `model` | Utf8 |
-//! | `replicate` | Int64 |
-//! | `status`, `message` | Utf8: `ok` or `failed`; `message` may be null |
-//! | each of `Metrics::NAMES` and `SelectionMetrics::NAMES` | Float64, null where undefined |
-//! | `selected` | List (splits) of List of Utf8; null without a selector |
-//! | `curve` | List (splits) of List of Struct {`size`, `f1`}; null without a search |
-//! | `folds` | List of Struct {`n_train`, `n_test`, each metric}; null for a failed row |
-//! | `optimistic` | Boolean |
-//! | `seconds` | Float64 |
-//! | `scenario_id`, `pipeline_id` | Utf8: the `id` of a record in the snapshot |
-//!
-//! The store's parts leave out what the snapshot knows: see [`stored_schema`] and [`Labeller`].
-
-mod labeller;
-mod stored;
+//! One result, and the names of its columns.
 
 use sim_core::Outcome;
 use sim_core::metrics::{Metrics, SelectionMetrics};
 use sim_core::select::Point;
 
-pub use labeller::Labeller;
-pub(crate) use labeller::is_fixed_column;
-pub use stored::{stored_batch, stored_schema};
+use crate::{Labels, Slot};
 
-use crate::Slot;
+/// The columns that describe every scenario.
+pub const SCENARIO_COLUMNS: [&str; 5] = ["data", "n", "features", "informative", "ir"];
+/// The column that says whether the test rows chose the subset.
+pub const OPTIMISTIC: &str = "optimistic";
+/// The columns of a row's key and values, but for its metrics.
+const VALUE_COLUMNS: [&str; 9] = [
+    "scenario_id",
+    "pipeline_id",
+    "replicate",
+    "status",
+    "message",
+    "selected",
+    "curve",
+    "folds",
+    "seconds",
+];
+
+/// Whether every result has a column of this name.
+pub fn is_fixed_column(name: &str) -> bool {
+    let labels = SCENARIO_COLUMNS.into_iter().chain(Labels::NAMES).chain([OPTIMISTIC]);
+    let metrics = Metrics::NAMES.into_iter().chain(SelectionMetrics::NAMES);
+    labels.chain(VALUE_COLUMNS).chain(metrics).any(|fixed| fixed == name)
+}
 
 /// The `status` of a row that has values.
 pub const OK: &str = "ok";

@@ -9,29 +9,28 @@ use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use study::Id;
-use study::row::stored_schema;
 
-use super::draft::list;
-use super::part::{Fault, Part, name_of};
-use super::{At, Damage, Draft, PARTS, Store, StoreError};
+use crate::draft::list;
+use crate::part::{Fault, Part, name_of};
+use crate::{At, Damage, Draft, PARTS, Store, StoreError, stored_schema};
 
 /// A Parquet writer holds a whole row group in memory.
-pub(super) const ROW_GROUP_BYTES: usize = 16 << 20;
+pub(crate) const ROW_GROUP_BYTES: usize = 16 << 20;
 
 impl Store {
-    pub(super) fn part_paths(&self) -> Result<Vec<PathBuf>, StoreError> {
+    pub(crate) fn part_paths(&self) -> Result<Vec<PathBuf>, StoreError> {
         let mut paths = list(&self.directory.join(PARTS))?;
         paths.retain(|path| name_of(path).is_some());
         Ok(paths)
     }
 
-    pub(super) fn part_path(&self, writer: &str, checksum: Id) -> PathBuf {
+    pub(crate) fn part_path(&self, writer: &str, checksum: Id) -> PathBuf {
         self.directory.join(PARTS).join(format!("{writer}.{checksum}.parquet"))
     }
 
     /// Visits parts that together hold every row that was stored before the call. A row may come
     /// more than once.
-    pub(super) fn each_part(
+    pub(crate) fn each_part(
         &self,
         damaged: &mut Vec<Damage>,
         mut visit: impl FnMut(&Part) -> Result<(), Fault>,
@@ -51,7 +50,7 @@ impl Store {
 }
 
 /// Opens and visits one file, noting damage. False if the file is gone.
-pub(super) fn visit_file(
+pub(crate) fn visit_file(
     path: &Path,
     damaged: &mut Vec<Damage>,
     visit: impl FnOnce(&Part) -> Result<(), Fault>,
@@ -81,7 +80,7 @@ impl Write for Hashing {
 }
 
 /// A part that is being written.
-pub(super) struct NewPart<'a> {
+pub(crate) struct NewPart<'a> {
     store: &'a Store,
     folder: PathBuf,
     out: ArrowWriter<Hashing>,

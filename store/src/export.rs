@@ -7,14 +7,13 @@ use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
-use study::row::Labeller;
 use study::snapshot::{DIGEST_KEY, METADATA_KEY};
 
-use super::csv::CsvWriter;
-use super::draft::folder_of;
-use super::gather::Reading;
-use super::parts::ROW_GROUP_BYTES;
-use super::{At, Draft, Gathered, PARTS, Store, StoreError};
+use crate::csv::CsvWriter;
+use crate::draft::folder_of;
+use crate::gather::Reading;
+use crate::parts::ROW_GROUP_BYTES;
+use crate::{At, Draft, Gathered, Labeller, PARTS, Store, StoreError};
 
 /// A kind of exported file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,14 +34,14 @@ impl Store {
     ) -> Result<Gathered, StoreError> {
         let folder = folder_of(path).canonicalize().at("write", path)?;
         let own = self.directory.canonicalize().at("read", &self.directory)?;
-        if folder == own.join(PARTS) || folder == own && path.ends_with(super::RESULTS) {
+        if folder == own.join(PARTS) || folder == own && path.ends_with(crate::RESULTS) {
             return Err(StoreError::Reserved(path.to_owned()));
         }
         let (draft, gathered) = self.draft_export(path, format, stop)?;
         draft.commit(path).map(|()| gathered)
     }
 
-    pub(super) fn draft_export(
+    pub(crate) fn draft_export(
         &self,
         path: &Path,
         format: Format,

@@ -9,7 +9,7 @@ use arrow_schema::{DataType, Schema};
 use serde::ser::{Serialize, Serializer};
 use study::table::guard_formula;
 
-pub(super) struct CsvWriter<W: Write>(csv::Writer<W>);
+pub(crate) struct CsvWriter<W: Write>(csv::Writer<W>);
 
 impl<W: Write> CsvWriter<W> {
     pub fn new(out: W, schema: &Schema) -> io::Result<Self> {

@@ -12,12 +12,11 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
 };
-use study::row::stored_schema;
 use study::snapshot::{DIGEST_KEY, METADATA_KEY};
 use study::{Id, Snapshot};
 
-use super::draft::is_gone;
-use super::{Digest, StoreError, fingerprints};
+use crate::draft::is_gone;
+use crate::{Digest, StoreError, fingerprints, stored_schema};
 
 const VALUES_A_BATCH: i64 = 200_000;
 
@@ -32,7 +31,7 @@ pub struct Damage {
 }
 
 /// Why a file's rows were not all read.
-pub(super) enum Fault {
+pub(crate) enum Fault {
     /// Another process has removed it, so its rows are in a newer file.
     Gone,
     Damaged(Damage),
@@ -46,7 +45,7 @@ impl From<StoreError> for Fault {
 }
 
 /// An open file of rows.
-pub(super) struct Part {
+pub(crate) struct Part {
     pub path: PathBuf,
     pub file: File,
     metadata: ArrowReaderMetadata,
@@ -166,13 +165,13 @@ fn system_fault(path: &Path, cause: io::Error) -> Fault {
     }
 }
 
-pub(super) fn checksum(mut file: &File) -> io::Result<Id> {
+pub(crate) fn checksum(mut file: &File) -> io::Result<Id> {
     file.rewind()?;
     Ok(blake3::Hasher::new().update_reader(file)?.finalize().into())
 }
 
 /// The writer and the checksum in a part's name.
-pub(super) fn name_of(path: &Path) -> Option<(&str, Id)> {
+pub(crate) fn name_of(path: &Path) -> Option<(&str, Id)> {
     let (writer, checksum) =
         path.file_name()?.to_str()?.strip_suffix(".parquet")?.split_once('.')?;
     Some((writer, checksum.parse().ok()?))

@@ -4,10 +4,10 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::draft::unless_gone;
-use super::part::name_of;
-use super::parts::{NewPart, visit_file};
-use super::{At, Store, StoreError};
+use crate::draft::unless_gone;
+use crate::part::name_of;
+use crate::parts::{NewPart, visit_file};
+use crate::{At, Store, StoreError};
 
 /// The small parts that a writer keeps in a crowded directory, and in one with room.
 const FEWEST: usize = 3;
@@ -25,7 +25,7 @@ struct Owned {
 }
 
 /// Joins one writer's small parts.
-pub(super) struct Compactor {
+pub(crate) struct Compactor {
     store: Store,
     writer: String,
     parts: Vec<Owned>,
@@ -118,11 +118,10 @@ impl Compactor {
 
 #[cfg(test)]
 mod tests {
-    use study::row::stored_batch;
-    use study::{Row, Snapshot};
+    use crate::stored_batch;
+    use study::Row;
 
     use super::*;
-    use crate::scheduler::tests::snapshot;
 
     fn save(store: &Store, writer: &str, index: usize) -> (PathBuf, u64) {
         let row = Row::failure(store.snapshot.grid().slot(index), "none".to_owned());
@@ -131,14 +130,18 @@ mod tests {
         part.commit(writer).unwrap()
     }
 
-    fn store(folder: &tempfile::TempDir, snapshot: &Snapshot) -> Store {
-        Store::prepare(folder.path(), snapshot).unwrap().0
+    fn store(folder: &tempfile::TempDir) -> Store {
+        let path = folder.path().join("study.toml");
+        let text =
+            "replicates = 100\ndata = [{ kind = 'outliers' }]\nmethods = [{ model = 'logit' }]";
+        fs::write(&path, text).unwrap();
+        Store::adopt(folder.path(), &study::load(&path, None).unwrap()).unwrap().0
     }
 
     #[test]
     fn parts_of_dead_writers_are_joined_and_those_of_live_ones_are_not() {
         let folder = tempfile::tempdir().unwrap();
-        let store = store(&folder, &snapshot(1, 1, 100));
+        let store = store(&folder);
         store.announce("live", &Default::default()).unwrap();
         let (live, _) = save(&store, "live", 0);
         (1..=MOST + 1).for_each(|index| _ = save(&store, &format!("dead{index}"), index));
@@ -153,10 +156,10 @@ mod tests {
     #[test]
     fn a_reader_misses_no_row_of_parts_that_are_joined_under_it() {
         let folder = tempfile::tempdir().unwrap();
-        let store = store(&folder, &snapshot(1, 1, 100));
+        let store = store(&folder);
         let mut compactor = Compactor::new(store.clone(), "writer".to_owned());
         (0..=MOST).for_each(|index| compactor.own(save(&store, "writer", index)));
-        let locator = super::super::keys::Locator::new(&store.snapshot);
+        let locator = crate::keys::Locator::new(&store.snapshot);
         let mut ledger = crate::Ledger::new(store.snapshot.grid());
         let visit = |part: &_| {
             compactor.compact(&AtomicBool::new(false))?;

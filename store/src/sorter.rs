@@ -16,7 +16,7 @@ use arrow_schema::ArrowError;
 use arrow_select::interleave::interleave_record_batch;
 use tempfile::SpooledTempFile;
 
-use super::{At, StoreError};
+use crate::{At, StoreError};
 
 /// The bytes that are sorted at once.
 const RUN_BYTES: usize = 48 << 20;
@@ -31,7 +31,7 @@ struct Chunk {
     rows: usize,
 }
 
-pub(super) struct Sorter {
+pub(crate) struct Sorter {
     run_bytes: usize,
     folder: PathBuf,
     spill: SpooledTempFile,
