@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use sim_core::Seed;
-use study::table::{Decimal, Description, Options, TableError};
+use table::{Decimal, Description, Options, TableError};
 
 use crate::error::{Error, Result};
 use crate::output::note;

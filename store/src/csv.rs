@@ -7,7 +7,7 @@ use arrow_array::types::{Float64Type, Int64Type};
 use arrow_array::{Array, RecordBatch};
 use arrow_schema::{DataType, Schema};
 use serde::ser::{Serialize, Serializer};
-use study::table::guard_formula;
+use wording::guard_formula;
 
 pub(crate) struct CsvWriter<W: Write>(csv::Writer<W>);
 

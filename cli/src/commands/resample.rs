@@ -12,7 +12,7 @@ use sim_core::reduce::Reducer;
 use sim_core::resample::Resampled;
 use sim_core::{Context, Dataset, Failure, Method, Sample};
 use store::Draft;
-use study::table::{Original, Output, OutputFormat};
+use table::{Original, Output, OutputFormat};
 
 use crate::error::{Error, Result};
 use crate::method_argument::{self, Resampling};

@@ -10,13 +10,13 @@ use serde_json::{Value, json};
 use sim_core::Source;
 use sim_core::generate::SubsampleSizes;
 use sim_core::method::Description;
+use table::{Options, Table};
 
 use super::error::Fault;
 use super::factor::{Combination, cross, label_text, within_limit};
 use super::method::Written;
 use super::paths::{matches, stem};
 use super::scenarios::Placed;
-use crate::table::{Options, Table};
 use crate::{MAX_SCENARIOS, Scenario};
 
 /// The `kind` of a block that reads data files.

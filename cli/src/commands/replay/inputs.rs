@@ -5,7 +5,7 @@ use std::path::Path;
 use ndarray::ArrayView2;
 use sim_core::evaluate::{Inputs, SplitOutcome};
 use sim_core::{Dataset, Feature, Sample};
-use study::table::guard_formula;
+use wording::guard_formula;
 
 use crate::error::{Error, Result};
 

@@ -6,7 +6,7 @@ use analysis::table::printable;
 use serde_json::{Value, json};
 use sim_core::evaluate::SplitOutcome;
 use sim_core::metrics::Metrics;
-use study::table::Table;
+use table::Table;
 
 /// The ranking is printed this far past the chosen features.
 const RUNNERS_UP: usize = 50;

@@ -11,7 +11,7 @@ use sim_core::model::Model;
 use sim_core::resample::Resampler;
 use sim_core::select::{Order, Selector};
 use sim_core::{Evaluation, Method, Outcome, Pipeline, Replicate, Source};
-use study::table::Table;
+use table::Table;
 
 use crate::error::{Error, Result};
 use crate::method_argument;

@@ -1,0 +1,133 @@
+//! The value of a cell in eight bytes, so that a table of numbers is read in place.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
+use wording::unguard;
+
+use crate::number;
+
+/// What means "missing" in any file. `None` and `Na` do not: they are often real values.
+const MISSING: [&str; 19] = [
+    "", "?", ".", "NA", "N/A", "n/a", "N/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan", "NaT",
+    "null", "NULL", "<null>", "\\N", "n.a.",
+];
+
+/// A number, or a NaN whose payload is 0 for a missing value or else numbers a word from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Cell(u64);
+
+impl Cell {
+    pub const MISSING: Self = Self(0x7ff8 << 48);
+
+    /// NaN is missing.
+    pub fn number(value: f64) -> Self {
+        if value.is_nan() { Self::MISSING } else { Self((value + 0.0).to_bits()) }
+    }
+
+    /// A value from [`number::parse`], which needs no cleaning.
+    pub fn parsed(value: f64) -> Self {
+        Self(value.to_bits())
+    }
+
+    pub fn word(position: usize) -> Self {
+        Self(Self::MISSING.0 + 1 + position as u64)
+    }
+
+    /// NaN unless it is a number.
+    pub fn value(self) -> f64 {
+        f64::from_bits(self.0)
+    }
+
+    pub fn is_number(self) -> bool {
+        !self.value().is_nan()
+    }
+
+    pub fn is_word(self) -> bool {
+        !self.is_number() && self != Self::MISSING
+    }
+
+    /// A word's position among the file's words.
+    pub fn position(self) -> Option<usize> {
+        self.is_word().then(|| (self.0 - Self::MISSING.0 - 1) as usize)
+    }
+}
+
+pub(crate) fn is_missing(text: &[u8]) -> bool {
+    MISSING.iter().any(|mark| mark.as_bytes() == text)
+}
+
+/// One spelling for text that every program writes in its own way.
+pub(crate) fn normal(text: &str) -> String {
+    let text = text.trim_matches(|it: char| {
+        it.is_whitespace() || matches!(it, '\0' | '\u{200b}' | '\u{feff}')
+    });
+    let text = unguard(text);
+    match text {
+        "TRUE" | "True" | "FALSE" | "False" => text.to_ascii_lowercase(),
+        _ if text.is_ascii() => text.to_owned(),
+        _ => text.nfc().collect(),
+    }
+}
+
+/// What is left of text when the slips of typing are taken away: case, width and a final period.
+pub(crate) fn loose(text: &str) -> String {
+    text.nfkc().collect::<String>().trim().trim_end_matches('.').to_lowercase()
+}
+
+/// The distinct texts of a file that are not numbers.
+#[derive(Debug, Default)]
+pub(crate) struct Words {
+    texts: Vec<String>,
+    cells: HashMap<String, Cell>,
+}
+
+impl Words {
+    /// The cell that holds `text`.
+    pub fn add(&mut self, text: &str) -> Cell {
+        let text = normal(text);
+        self.find_normal(&text).unwrap_or_else(|| {
+            let cell = Cell::word(self.texts.len());
+            self.texts.push(text.clone());
+            self.cells.insert(text, cell);
+            cell
+        })
+    }
+
+    /// The cell that would hold `text`, unless it is a word that the file lacks.
+    pub fn find(&self, text: &str) -> Option<Cell> {
+        self.find_normal(&normal(text))
+    }
+
+    fn find_normal(&self, text: &str) -> Option<Cell> {
+        if is_missing(text.as_bytes()) {
+            return Some(Cell::MISSING);
+        }
+        let number = number::parse(text.as_bytes(), None).map(|(value, _)| Cell::number(value));
+        number.or_else(|| self.cells.get(text).copied())
+    }
+
+    pub fn text(&self, cell: Cell) -> Cow<'_, str> {
+        match cell.position() {
+            Some(position) => Cow::from(&self.texts[position]),
+            None if cell.is_number() => number::text(cell.value()).into(),
+            None => "".into(),
+        }
+    }
+
+    /// Numbers by value, then words by their characters: an order that no format changes.
+    pub fn order(&self, left: Cell, right: Cell) -> std::cmp::Ordering {
+        match (left.position(), right.position()) {
+            (Some(left), Some(right)) => self.texts[left].cmp(&self.texts[right]),
+            _ => left.value().total_cmp(&right.value()),
+        }
+    }
+
+    /// Two of `cells` that are probably one value, typed in two ways.
+    pub fn look_alikes(&self, cells: impl Iterator<Item = Cell>) -> Vec<[Cell; 2]> {
+        let mut first = HashMap::default();
+        let pairs = cells.map(|cell| [*first.entry(loose(&self.text(cell))).or_insert(cell), cell]);
+        pairs.filter(|[first, cell]| first != cell).collect()
+    }
+}

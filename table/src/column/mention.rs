@@ -1,0 +1,54 @@
+//! Finds the columns that `drop`, `categorical` and `keep` list.
+
+use foldhash::HashMap;
+
+use crate::Column;
+use crate::cell::loose;
+use crate::error::Fault;
+use crate::grid::Grid;
+
+/// How an option speaks of a column.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mention {
+    Not,
+    ByPattern,
+    Exactly,
+}
+
+/// How `list`, which is the option `key`, speaks of each column.
+pub fn mentions(grid: &Grid, list: &[Column], key: &'static str) -> Result<Vec<Mention>, Fault> {
+    let names = || grid.columns.iter().map(|header| header.name.as_str()).zip(0..);
+    let positions: HashMap<&str, usize> = names().take_while(|_| !list.is_empty()).collect();
+    let mut mentions = vec![Mention::Not; grid.columns.len()];
+    let mut exact = Vec::new();
+    for column in list {
+        let mut fitting = Vec::new();
+        match column {
+            Column::Name(name) if positions.contains_key(name.as_str()) => {
+                exact.push(positions[name.as_str()]);
+                continue;
+            }
+            Column::Name(name) if name.contains('*') => {
+                let pattern = loose(name);
+                fitting.extend(names().filter(|(name, _)| matches(&pattern, &loose(name))));
+            }
+            _ => {}
+        }
+        if fitting.is_empty() {
+            exact.push(grid.position(column, key)?);
+        }
+        fitting.into_iter().for_each(|(_, position)| mentions[position] = Mention::ByPattern);
+    }
+    exact.into_iter().for_each(|position| mentions[position] = Mention::Exactly);
+    Ok(mentions)
+}
+
+/// Whether `name` fits `pattern`, which has at least one `*`.
+fn matches(pattern: &str, name: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let (first, last) = (parts.next().unwrap_or_default(), parts.next_back().unwrap_or_default());
+    let middle = name.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    middle
+        .and_then(|middle| parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1)))
+        .is_some()
+}

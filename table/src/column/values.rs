@@ -1,0 +1,100 @@
+//! Refuses columns whose cells would be misread.
+
+use wording::counted;
+
+use crate::cell::Cell;
+use crate::error::Fault;
+use crate::grid::{Counts, Grid};
+use crate::number;
+use crate::tally::Tally;
+
+/// One column's cells in the rows of the two classes.
+pub struct Values<'a> {
+    pub grid: &'a Grid,
+    pub rows: &'a [usize],
+    pub column: usize,
+    pub tally: Tally,
+    /// Its distinct values, unless it is plainly numeric.
+    pub counts: &'a Counts,
+}
+
+impl Values<'_> {
+    fn fault(&self, test: impl Fn(Cell) -> bool, message: impl FnOnce(String) -> String) -> Fault {
+        self.grid.fault_at((self.rows, self.column), test, message)
+    }
+
+    /// Refuses values beside the table: notes, or fields pushed over by a stray separator.
+    pub fn check_named(&self) -> Result<(), Fault> {
+        let (grid, column) = (self.grid, self.column);
+        if !grid.has_header || grid.columns[column].is_named() || grid.is_row_names(column) {
+            return Ok(());
+        }
+        Err(self.fault(|cell| cell != Cell::MISSING, |it| format!("{it}, but the header gives this column no name; name it, or list it under `drop` or `keep`")))
+    }
+
+    pub fn check_finite(&self) -> Result<(), Fault> {
+        if self.tally.least.is_finite() && self.tally.most.is_finite() {
+            return Ok(());
+        }
+        Err(self.fault(
+            |cell| cell.value().is_infinite(),
+            |it| format!("{it}, an infinite value; correct it, or list it under `missing`"),
+        ))
+    }
+
+    /// Refuses to make categories of what are really numbers.
+    pub fn check_words(&self) -> Result<(), Fault> {
+        if self.tally.words == 0 {
+            return Ok(());
+        }
+        let counts = self.counts;
+        let (numbers, words) =
+            counts.split_at(counts.partition_point(|(cell, _)| cell.is_number()));
+        if self.tally.numbers >= self.tally.words || numbers.len() > words.len() {
+            let numbers = counted(self.tally.numbers, "number");
+            return Err(self.fault(Cell::is_word, |it| {
+                format!("{it} among {numbers}; correct it, list it under `missing`, or list the column under `categorical` or `drop`")
+            }));
+        }
+        let texts = words.iter().map(|&(word, _)| self.grid.words.text(word));
+        let mut units: Vec<_> = texts.filter_map(|text| unit(&text)).collect();
+        units.sort_unstable();
+        let commonest = units.chunk_by(String::eq).max_by_key(|run| run.len()).unwrap_or_default();
+        // A few such values, as `36 months` and `60 months`, serve well as categories.
+        if commonest.len() > 5 && commonest.len() * 2 > words.len() {
+            let advice = match commonest[0].as_str() {
+                "( )" | " -" => "perhaps a negative number; write those with a minus in front",
+                _ => "a number with a unit; take the units out of the cells",
+            };
+            return Err(self.fault(Cell::is_word, |it| {
+                format!("{it}, {advice}, or list the column under `categorical` or `drop`")
+            }));
+        }
+        Ok(())
+    }
+
+    pub fn check_spellings(&self) -> Result<(), Fault> {
+        let counts = self.counts;
+        let pairs = self.grid.words.look_alikes(counts.iter().map(|&(level, _)| level));
+        let Some(mut pair) = pairs.first().copied() else { return Ok(()) };
+        pair.sort_by_key(|level| counts.iter().find(|(other, _)| other == level).map(|it| it.1));
+        let usual = self.grid.quoted(pair[1]);
+        Err(self.fault(
+            |cell| cell == pair[0],
+            |it| format!("{it} here and {usual} elsewhere; write them alike, or list the column under `categorical` if they differ"),
+        ))
+    }
+}
+
+/// What stands beside the number in `12 kg`, `5%`, `$1,200` or `12 USD`.
+fn unit(text: &str) -> Option<String> {
+    let start = text.find(|it: char| it.is_ascii_digit())?;
+    let is_part = |it: char| it.is_ascii_digit() || matches!(it, '.' | ',' | ' ' | '\u{a0}');
+    let end = text[start..].find(|it| !is_part(it)).map_or(text.len(), |length| start + length);
+    let (before, after) = (text[..start].trim_matches(['-', '+', ' ']), &text[end..]);
+    number::parse(text[start..end].trim().as_bytes(), None)?;
+    // Letters before digits make a code, such as `P001`.
+    let is_code = before.contains(char::is_alphabetic) || before.contains(['#', '_']);
+    let is_date = after.matches(|it: char| it.is_ascii_digit()).count() > 1;
+    (!is_code && !is_date).then(|| format!("{before} {after}"))
+}

@@ -1,0 +1,91 @@
+//! Why a data file cannot be used, and where.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// A data file that cannot be read or written as asked.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, miette::Diagnostic)]
+pub struct TableError {
+    /// The file.
+    pub path: PathBuf,
+    /// The line of a text file, or the row of a sheet or a Parquet file, from 1.
+    pub line: Option<usize>,
+    /// The column's number from 1.
+    pub column: Option<usize>,
+    /// The option at fault, so that a caller can point at its line in a study file.
+    pub key: Option<&'static str>,
+    /// The cause, and what to do about it.
+    pub message: String,
+}
+
+impl fmt::Display for TableError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.path.display())?;
+        for (place, number) in [("line", self.line), ("column", self.column)] {
+            if let Some(number) = number {
+                write!(formatter, ", {place} {number}")?;
+            }
+        }
+        write!(formatter, ": {}", self.message)
+    }
+}
+
+/// A [`TableError`] before its file is named.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Fault {
+    line: Option<usize>,
+    column: Option<usize>,
+    key: Option<&'static str>,
+    message: String,
+}
+
+impl Fault {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+
+    pub fn line(self, line: usize) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    /// `position` counts from 0.
+    pub fn column(self, position: usize) -> Self {
+        Self { column: Some(position + 1), ..self }
+    }
+
+    pub fn key(self, key: &'static str) -> Self {
+        Self { key: Some(key), ..self }
+    }
+
+    pub fn in_file(self, path: &Path) -> TableError {
+        let Self { line, column, key, message } = self;
+        TableError { path: path.to_owned(), line, column, key, message }
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
+/// A user's text as a message shows it: in backticks, short, and with no control character.
+pub(crate) fn quoted(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let mut shown = String::from('`');
+    for letter in text.chars().take(LONGEST) {
+        match letter.is_control() {
+            true => shown.extend(letter.escape_default()),
+            false => shown.push(letter),
+        }
+    }
+    shown + if text.chars().nth(LONGEST).is_some() { "...`" } else { "`" }
+}
+
+/// The first few of `items`, and how many more there are.
+pub(crate) fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
+    const MOST: usize = 12;
+    let more = items.len().saturating_sub(MOST);
+    let shown = items.take(MOST).collect::<Vec<_>>().join(", ");
+    if more == 0 { shown } else { format!("{shown} and {more} more") }
+}

@@ -1,0 +1,148 @@
+//! A file's cells, before any column has a role.
+
+mod builder;
+mod marks;
+
+use std::borrow::Cow;
+
+use encoding_rs::Encoding;
+use foldhash::HashMap;
+use sim_core::method::nearest;
+
+pub(crate) use builder::{Builder, Heading, check_size};
+
+use wording::counted;
+
+use super::cell::{Cell, Words, loose, normal};
+use super::error::{Fault, listed, quoted};
+use super::{Column, Decimal, Format};
+
+/// Distinct values in order, each with its number of rows.
+pub(crate) type Counts = Vec<(Cell, usize)>;
+
+pub(crate) struct Grid {
+    pub format: Format,
+    pub has_header: bool,
+    pub columns: Vec<Header>,
+    /// Row-major.
+    pub cells: Vec<Cell>,
+    /// Where each row starts in the file.
+    pub lines: Vec<usize>,
+    pub words: Words,
+    pub warnings: Vec<String>,
+    /// Empty unless it was asked for.
+    pub verbatim: Verbatim,
+    pub encoding: &'static Encoding,
+}
+
+/// Every cell as it was written, row-major.
+#[derive(Default)]
+pub(crate) struct Verbatim {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+/// What a file says about one column.
+pub(crate) struct Header {
+    /// Not empty, and like no other column's.
+    pub name: String,
+    /// The name in the file, which may be empty or repeated.
+    pub given: String,
+    /// The decimal mark of its numbers, where it is known.
+    pub decimal: Option<Decimal>,
+    /// Whether the file declares it categorical.
+    pub is_nominal: bool,
+    /// Why its numbers cannot be trusted, which matters only if it is used.
+    pub doubt: Option<Fault>,
+}
+
+impl Header {
+    pub fn is_named(&self) -> bool {
+        !self.given.is_empty()
+    }
+}
+
+impl Grid {
+    pub fn verbatim(&self, row: usize, column: usize) -> Cow<'_, str> {
+        let (Verbatim { bytes, ends }, cell) = (&self.verbatim, row * self.columns.len() + column);
+        let start = cell.checked_sub(1).map_or(0, |before| ends[before]);
+        self.encoding.decode_without_bom_handling(&bytes[start..ends[cell]]).0
+    }
+
+    /// Whether `column` is among the first columns, which the header leaves unnamed.
+    pub fn is_row_names(&self, column: usize) -> bool {
+        self.has_header && !self.columns[..=column].iter().rev().any(Header::is_named)
+    }
+
+    pub fn cell(&self, row: usize, column: usize) -> Cell {
+        self.cells[row * self.columns.len() + column]
+    }
+
+    pub fn quoted(&self, cell: Cell) -> String {
+        quoted(&self.words.text(cell))
+    }
+
+    /// A fault in the first of `rows` whose cell in `column` passes `test`.
+    pub fn fault_at(
+        &self,
+        (rows, column): (&[usize], usize),
+        test: impl Fn(Cell) -> bool,
+        message: impl FnOnce(String) -> String,
+    ) -> Fault {
+        let row = rows.iter().copied().find(|&row| test(self.cell(row, column))).unwrap_or(0);
+        let name = quoted(&self.columns[column].name);
+        let subject = format!("{name} holds {}", self.quoted(self.cell(row, column)));
+        Fault::new(message(subject)).line(self.lines[row]).column(column)
+    }
+
+    /// The values of `column` in `rows` that are not missing, in order, each with its count.
+    pub fn distinct(&self, rows: &[usize], column: usize) -> Counts {
+        self.distinct_in(rows, &[column]).swap_remove(column)
+    }
+
+    /// As [`Self::distinct`] for each of `columns`, in one pass. Other columns get no values.
+    pub fn distinct_in(&self, rows: &[usize], columns: &[usize]) -> Vec<Counts> {
+        let mut counts = vec![HashMap::default(); columns.len()];
+        for &row in rows {
+            for (counts, &column) in counts.iter_mut().zip(columns) {
+                *counts.entry(self.cell(row, column)).or_insert(0) += 1;
+            }
+        }
+        let mut all = vec![Counts::new(); self.columns.len()];
+        for (counts, &column) in counts.into_iter().zip(columns) {
+            all[column].extend(counts.into_iter().filter(|it| it.0 != Cell::MISSING));
+            all[column].sort_unstable_by(|left, right| self.words.order(left.0, right.0));
+        }
+        all
+    }
+
+    /// The position of the column that the option `key` names.
+    pub fn position(&self, column: &Column, key: &'static str) -> Result<usize, Fault> {
+        let names = || self.columns.iter().map(|header| header.name.as_str());
+        let width = self.columns.len();
+        let numbered = |number: usize| number.checked_sub(1).filter(|&position| position < width);
+        let (name, found) = match column {
+            Column::Number(number) => (number.to_string(), numbered(*number)),
+            Column::Name(name) => (normal(name), None),
+        };
+        let wanted = loose(&name);
+        let found = found
+            .or_else(|| names().position(|it| it == name))
+            .or_else(|| names().position(|it| loose(it) == wanted))
+            .or_else(|| numbered(name.parse().ok()?));
+        found.ok_or_else(|| {
+            let hint = match nearest(&name, names()) {
+                _ if !self.has_header || name.parse::<usize>().is_ok() => {
+                    let header = if self.has_header { "" } else { " and no header" };
+                    format!(
+                        "the file has {}{header}, so give a number from 1 to {width}",
+                        counted(width, "column")
+                    )
+                }
+                Some(near) => format!("did you mean {}?", quoted(near)),
+                None => format!("the columns are {}", listed(names().map(quoted))),
+            };
+            Fault::new(format!("there is no column {} for `{key}`; {hint}", quoted(&name))).key(key)
+        })
+    }
+}

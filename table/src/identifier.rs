@@ -1,0 +1,126 @@
+//! Tells columns that name rows from columns that describe them. Files are often sorted by class,
+//! so a row's number would predict its label.
+
+use foldhash::HashSet;
+
+use crate::grid::{Grid, Header};
+use crate::tally::Tally;
+
+/// Among fewer rows, the values of a real feature are often all different.
+const FEWEST_ROWS: usize = 12;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Verdict {
+    /// Left out, for this reason.
+    Identifier(&'static str),
+    /// Used, with this warning.
+    Suspect(&'static str),
+    Feature,
+}
+
+impl Verdict {
+    /// What to tell the user about the columns called `names`.
+    pub fn warning(self, names: &str) -> Option<String> {
+        match self {
+            Self::Identifier(why) => Some(format!(
+                "left out {names} as an identifier, since {why}; list it under `keep` to use it, or under `drop`"
+            )),
+            Self::Suspect(why) => Some(format!(
+                "{names} is used, but may be an identifier, since {why}; list it under `drop` or `keep`"
+            )),
+            Self::Feature => None,
+        }
+    }
+}
+
+/// Whether the header alone marks `column` as an identifier: as row names, or by a name such as
+/// `id`, `patient_id` or `PassengerId`, but not `lipid`.
+pub(crate) fn is_named_so(grid: &Grid, column: usize) -> bool {
+    let name = &grid.columns[column].name;
+    let lower = name.to_lowercase();
+    let stem = name.strip_suffix("Id").or(name.strip_suffix("ID"));
+    grid.is_row_names(column)
+        || words(&lower).next_back().is_some_and(|it| ["id", "uuid", "guid", "identifier"].contains(&it))
+        || stem.is_some_and(|stem| stem.ends_with(char::is_lowercase))
+        // What pandas and R call row names.
+        || ["unnamed: 0", "rownames", "row.names", "rowid", "...1"].contains(&lower.as_str())
+        || lower.starts_with("__index_level_")
+}
+
+fn words(name: &str) -> impl DoubleEndedIterator<Item = &str> {
+    name.split([' ', '_', '.', '-', ':']).filter(|word| !word.is_empty())
+}
+
+/// Judges `column` by its name and by all the file's rows, whichever classes are chosen. `tally`
+/// is over those rows, and so is the number of `distinct` values of a column of text.
+pub(crate) fn judge(
+    grid: &Grid,
+    all: &[usize],
+    column: usize,
+    (tally, distinct): (Tally, usize),
+) -> Verdict {
+    let header = &grid.columns[column];
+    let values = || all.iter().map(|&row| grid.cell(row, column).value());
+    let is_whole = || values().all(|value| value.is_nan() || value.fract() == 0.0);
+    if is_named_so(grid, column) && is_whole() {
+        return Verdict::Identifier(if header.is_named() {
+            "its name says so"
+        } else {
+            "it holds row names"
+        });
+    }
+    if tally.present() < FEWEST_ROWS {
+        return Verdict::Feature;
+    }
+    if tally.words > 0 || header.is_nominal {
+        return match distinct >= FEWEST_ROWS && distinct * 2 > tally.present() {
+            true => Verdict::Identifier("most rows have a value of their own"),
+            false => Verdict::Feature,
+        };
+    }
+    let span = tally.most - tally.least + 1.0;
+    let can_count =
+        span >= FEWEST_ROWS as f64 && (column == 0 || span * 2.0 > tally.present() as f64);
+    match can_count && is_whole() {
+        true => judge_whole_numbers(
+            &Vec::from_iter(values().filter(|it| !it.is_nan())),
+            tally,
+            header,
+            column == 0,
+        ),
+        false => Verdict::Feature,
+    }
+}
+
+fn judge_whole_numbers(values: &[f64], tally: Tally, header: &Header, is_first: bool) -> Verdict {
+    let (rows, span) = (values.len(), tally.most - tally.least + 1.0);
+    let repeats_at_most = |most: usize| {
+        let mut seen = HashSet::default();
+        values.iter().filter(|value| !seen.insert(value.to_bits())).nth(most).is_none()
+    };
+    let steps = || values.windows(2).map(|pair| pair[1] - pair[0]);
+    let counts_up = steps().filter(|&step| step == 1.0).count() * 2 > rows;
+    let rises = steps().all(|step| step > 0.0);
+    if (rises && counts_up) || (span == rows as f64 && repeats_at_most(0)) {
+        return Verdict::Identifier("it numbers the rows");
+    }
+    const HINTS: [&str; 11] =
+        ["id", "no", "nr", "#", "number", "code", "key", "index", "row", "record", "serial"];
+    let is_hinted = words(&header.name.to_lowercase()).any(|word| HINTS.contains(&word));
+    let is_telling = rises || rows >= 4 * FEWEST_ROWS;
+    if (is_first || is_hinted) && is_telling && repeats_at_most(rows / 10) {
+        const WHY: &str = "nearly every row has a whole number of its own";
+        return if header.is_named() { Verdict::Suspect(WHY) } else { Verdict::Identifier(WHY) };
+    }
+    // Measurements this close together would coincide dozens of times.
+    let is_crowded = (rows * rows) as f64 > 50.0 * span;
+    let digits = |value: f64| (value as u64).checked_ilog10();
+    let is_one_length = tally.least >= 1e5 && digits(tally.least) == digits(tally.most);
+    if rises || (is_telling && (is_crowded || is_one_length) && repeats_at_most(0)) {
+        Verdict::Suspect("no two rows have the same whole number")
+    } else if counts_up {
+        Verdict::Suspect("it mostly counts up by one")
+    } else {
+        Verdict::Feature
+    }
+}

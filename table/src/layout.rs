@@ -1,0 +1,182 @@
+//! Finds a table's header among the first rows of a text file or a sheet.
+
+use wording::counted;
+
+use crate::cell::is_missing;
+use crate::error::Fault;
+use crate::grid::{Heading, check_size};
+use crate::record::{Record, Records, is_enough, mode};
+use crate::{Column, Options, number};
+
+/// The furthest line that `header` can name.
+pub(crate) const LAST_HEADER_LINE: usize = 10_000;
+
+pub(crate) struct Layout {
+    pub headings: Vec<Heading>,
+    pub has_header: bool,
+    /// The first line that can hold data.
+    pub first_line: usize,
+    pub warning: Option<String>,
+}
+
+impl Layout {
+    pub fn find(records: &mut dyn Records, options: &Options) -> Result<Self, Fault> {
+        let rows = first_rows(records, options.header.unwrap_or(0))?;
+        let Some((width, _)) = mode(rows.iter().filter(|row| !is_comment(row)).map(Record::len))
+        else {
+            return Err(Fault::new("the file has no rows of data"));
+        };
+        check_size(1, width).map_err(|fault| fault.line(rows[0].line))?;
+        let head = Head::new(&rows, width, options);
+        let header = match options.header {
+            None => head.header(),
+            Some(0) => None,
+            Some(line) if rows[0].line == line => Some(0),
+            Some(line) => {
+                return Err(Fault::new("`header` names an empty line").line(line).key("header"));
+            }
+        };
+        let start =
+            header.unwrap_or_else(|| rows.iter().take_while(|row| head.is_title(row)).count());
+        let first_line = rows.get(start).map_or(0, |row| row.line);
+        let warning = (start > 0).then(|| {
+            format!(
+                "the table starts on line {first_line}: skipped {} above it",
+                counted(start, "line")
+            )
+        });
+        let headings = match header {
+            Some(header) => headings(&rows[header], &rows[header + 1..]),
+            None => vec![Heading::default(); width],
+        };
+        let has_header = header.is_some();
+        Ok(Self { headings, has_header, first_line: first_line + usize::from(has_header), warning })
+    }
+}
+
+fn first_rows(records: &mut dyn Records, from_line: usize) -> Result<Vec<Record>, Fault> {
+    let (mut rows, mut bytes, mut record) = (Vec::new(), 0, Record::default());
+    while !is_enough(rows.len(), bytes) && records.read(&mut record)? {
+        if record.line >= from_line {
+            bytes += record.bytes.len();
+            rows.push(record.clone());
+        }
+    }
+    Ok(rows)
+}
+
+fn headings(header: &Record, below: &[Record]) -> Vec<Heading> {
+    let mut names: Vec<&[u8]> = header.fields().collect();
+    // NumPy writes its header as a comment.
+    if let Some(name) = names[0].strip_prefix(b"# ") {
+        names[0] = name;
+    }
+    let reach = below.iter().map(Record::reach).max().unwrap_or(0);
+    if names[0] == b"#" && reach + 1 == names.len() {
+        names.remove(0);
+    }
+    // R's `write.table` gives the column of row names no field in the header.
+    if reach == names.len() + 1 && below.len() > 1 && below.iter().all(|row| row.len() == reach) {
+        names.insert(0, b"");
+    }
+    while names.len() > reach && names.last().is_some_and(|name| name.is_empty()) {
+        names.pop();
+    }
+    names.into_iter().map(|name| Heading { name: name.to_vec(), is_nominal: false }).collect()
+}
+
+fn is_comment(row: &Record) -> bool {
+    row.field(0) == b"#" || row.field(0).starts_with(b"# ")
+}
+
+fn is_number(field: &[u8]) -> bool {
+    number::parse(field, None).is_some()
+}
+
+fn is_word(field: &[u8]) -> bool {
+    !is_number(field) && !is_missing(field)
+}
+
+/// A file's first rows, and what is usual in them.
+struct Head<'a> {
+    rows: &'a [Record],
+    width: usize,
+    /// The columns that mostly hold numbers.
+    numeric: Vec<usize>,
+    options: &'a Options,
+}
+
+impl<'a> Head<'a> {
+    fn new(rows: &'a [Record], width: usize, options: &'a Options) -> Self {
+        // Titles and headers are in the first half.
+        let body = &rows[rows.len() / 2..];
+        let count = |column, test: fn(&[u8]) -> bool| {
+            body.iter().filter(|row| test(row.field(column))).count()
+        };
+        let numeric =
+            (0..width).filter(|&column| count(column, is_number) > count(column, is_word));
+        Self { rows, width, numeric: numeric.collect(), options }
+    }
+
+    /// The position of the row that names the columns.
+    fn header(&self) -> Option<usize> {
+        let is_full =
+            |row: &Record| row.filled() * 2 > self.width && row.len().abs_diff(self.width) <= 1;
+        let first_data = self.rows.iter().position(|row| is_full(row) && self.has_numbers(row));
+        let above = &self.rows[..first_data.map_or(self.rows.len(), |row| row + 1)];
+        let first = || above.iter().position(|row| is_full(row) && !is_comment(row));
+        let named = |full: bool| {
+            above.iter().position(|row| {
+                (is_full(row) || !full && !self.is_title(row)) && self.names_target(row)
+            })
+        };
+        let by_content = || {
+            let candidates =
+                first().into_iter().flat_map(|first| [Some(first), first.checked_sub(1)]);
+            candidates.flatten().find(|&row| is_full(&above[row]) && self.is_header(row))
+        };
+        // Details above the table may look like rows of it.
+        let below_details = || {
+            self.rows
+                .iter()
+                .position(|row| is_full(row) && self.has_names(row) && self.names_target(row))
+        };
+        named(true).or_else(below_details).or_else(by_content).or_else(|| named(false))
+    }
+
+    /// Whether `row` has numbers where the table does.
+    fn has_numbers(&self, row: &Record) -> bool {
+        self.numeric.iter().any(|&column| is_number(row.field(column))) && !self.has_names(row)
+    }
+
+    /// Whether `row` has words where the table has numbers.
+    fn has_names(&self, row: &Record) -> bool {
+        let count = |test: fn(&[u8]) -> bool| {
+            self.numeric.iter().filter(|&&column| test(row.field(column))).count()
+        };
+        let is_declared_missing =
+            |field: &[u8]| self.options.missing.iter().any(|it| it.0.as_bytes() == field);
+        count(is_word) > count(is_number) && !row.fields().any(is_declared_missing)
+    }
+
+    fn names_target(&self, row: &Record) -> bool {
+        matches!(&self.options.target, Column::Name(name) if row.has(name))
+    }
+
+    fn is_header(&self, position: usize) -> bool {
+        let (row, below) = (&self.rows[position], &self.rows[position + 1..]);
+        // pandas numbers the columns that have no names, from 0.
+        let mut names = row.fields().skip_while(|name| name.is_empty()).enumerate();
+        let counts_up =
+            row.filled() > 3 && names.all(|(number, name)| name == number.to_string().as_bytes());
+        let recurs = |column| below.iter().any(|other| other.field(column) == row.field(column));
+        let words = || (0..row.len()).filter(|&column| is_word(row.field(column)));
+        let is_unlike_the_rest = words().count() == row.filled() && !words().any(recurs);
+        counts_up || self.has_names(row) || (self.numeric.is_empty() && is_unlike_the_rest)
+    }
+
+    /// Whether `row` is text above a table, and cannot be a row of it that was cut short.
+    fn is_title(&self, row: &Record) -> bool {
+        is_comment(row) || (self.width > 1 && row.filled() == 1 && row.fields().any(is_word))
+    }
+}
