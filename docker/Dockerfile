@@ -11,9 +11,10 @@ WORKDIR /study
 ENTRYPOINT ["skewlab"]
 CMD ["--help"]
 
-# It comes before the build, which a builder without BuildKit would otherwise run too.
+# A builder without BuildKit runs every stage up to its target. So this one comes before the build,
+# and must pass in a checkout too, which has no binary: of two patterns, only one need match.
 FROM base AS prebuilt
-COPY skewlab /usr/local/bin/
+COPY skewla[b] LICENS[E] /usr/local/bin/
 
 FROM ${BUILD_IMAGE} AS build
 WORKDIR /source
