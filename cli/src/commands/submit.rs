@@ -66,6 +66,7 @@ impl Arguments {
         let directory = resolved(&self.target.directory())?;
         let queue = if self.dry_run { Queue::default() } else { queue(&directory) };
         request.check(self.chain.unwrap_or(1), queue.jobs, &directory)?;
+        request.advice().into_iter().for_each(note);
         // Made even when it is not printed, so that what it refuses is refused before any change.
         let script = self.script(&request, &study, &directory)?;
         let room = request.room(queue.jobs);

@@ -3,11 +3,12 @@
 use super::SlurmError;
 
 /// Options that would break the script or slip past the limits, and what to do in their place.
-const RESERVED: [(&[&str], &str); 6] = [
+const RESERVED: [(&[&str], &str); 7] = [
     (&["--time", "-t"], "give --time before the `--`"),
     (&["--ntasks", "-n"], "use --workers"),
     (&["--cpus-per-task", "-c"], "use --cpus"),
     (&["--array", "-a"], "use --shards and --workers"),
+    (&["--no-kill", "-k"], "a job that lost its first node would stay idle until its time limit"),
     (&["--wrap"], "edit the script that --dry-run prints"),
     (&["--test-only"], "pipe --dry-run into `sbatch --test-only`"),
 ];
@@ -72,7 +73,8 @@ mod tests {
         for line in ["--dependency=after:1", "--dependency after:1", "-dafter:1", "-H -d after:1"] {
             assert_eq!(extra(line).unwrap().dependency(), Some("after:1"));
         }
-        for line in ["--time=5", "-t 5", "-n4", "--hold --array 1-3", "--test-only", "job.sh"] {
+        for line in ["--time=5", "-t 5", "-n4", "--hold --array 1-3", "--test-only", "-k", "job.sh"]
+        {
             assert!(extra(line).is_err(), "{line}");
         }
         assert!(!extra("--time-min=5 --mem-bind=none --ntasks-per-node=1").unwrap().sets_memory());

@@ -10,7 +10,15 @@ use super::{Request, SlurmError, Walltime};
 pub struct Cluster {
     name: &'static str,
     pub(super) node_cores: usize,
+    /// It refuses a shorter job.
+    shortest: Walltime,
+    /// It asks that jobs be this long, but for tests.
+    pub(super) shortest_advised: Walltime,
     pub(super) longest: Walltime,
+    /// The most nodes of a job under a default account.
+    most_nodes: usize,
+    /// The most nodes of a job under an account with an allocation.
+    most_allocated_nodes: usize,
     /// Of one user, queued and running.
     most_jobs: usize,
     /// Trillium's way: jobs get whole nodes with all their memory, and write only to scratch.
@@ -22,7 +30,11 @@ impl Cluster {
     pub(super) const USUAL: Self = Self {
         name: "an Alliance cluster",
         node_cores: 192,
+        shortest: Walltime { minutes: 0 },
+        shortest_advised: Walltime::hours(1),
         longest: Walltime::hours(7 * 24),
+        most_nodes: usize::MAX,
+        most_allocated_nodes: usize::MAX,
         most_jobs: 1000,
         whole_nodes: false,
     };
@@ -34,7 +46,11 @@ impl Cluster {
         Self { name: "Narval", node_cores: 64, ..Self::USUAL },
         Self {
             name: "Trillium",
+            shortest: Walltime { minutes: 15 },
+            shortest_advised: Walltime { minutes: 15 },
             longest: Walltime::hours(24),
+            most_nodes: 10,
+            most_allocated_nodes: 128,
             most_jobs: 500,
             whole_nodes: true,
             ..Self::USUAL
@@ -42,9 +58,10 @@ impl Cluster {
         Self {
             name: "none",
             node_cores: usize::MAX,
+            shortest_advised: Walltime { minutes: 0 },
             longest: Walltime { minutes: u32::MAX },
             most_jobs: usize::MAX,
-            whole_nodes: false,
+            ..Self::USUAL
         },
     ];
 
@@ -70,15 +87,34 @@ impl Request {
         self.cluster.most_jobs.saturating_sub(queued) / self.places()
     }
 
+    /// What to tell the user if the cluster would run it, but asks for longer jobs.
+    pub fn advice(&self) -> Option<String> {
+        let Cluster { name, shortest_advised, .. } = self.cluster;
+        (self.time < shortest_advised).then(|| {
+            format!("but for tests, {name} asks for a --time of {shortest_advised} or more")
+        })
+    }
+
     /// Refuses what the cluster would not run. `directory` is absolute, with no links in it.
     pub fn check(&self, chain: usize, queued: usize, directory: &Path) -> Result<(), SlurmError> {
-        let Cluster { name, node_cores, longest, most_jobs, whole_nodes } = self.cluster;
+        let Cluster { name, node_cores, shortest, longest, most_jobs, whole_nodes, .. } =
+            self.cluster;
+        let Cluster { most_nodes, most_allocated_nodes, .. } = self.cluster;
+        // The Alliance names default accounts `def-` and the group's name.
+        let has_allocation = self.account.as_ref().is_some_and(|it| !it.starts_with("def-"));
         let Self { time, cpus, .. } = *self;
         let is_read_only = ["/home", "/project"].iter().any(|top| directory.starts_with(top));
         let fault = if time > longest {
             format!(
                 "--time {time} is over the {longest} that {name} allows; ask for less, and a chain \
                  of jobs finishes the study"
+            )
+        } else if time < shortest {
+            format!("--time {time} is under the {shortest} that {name} requires")
+        } else if self.tasks() > if has_allocation { most_allocated_nodes } else { most_nodes } {
+            format!(
+                "{name} allows a job {most_nodes} nodes, or {most_allocated_nodes} if --account \
+                 names an allocation; ask for fewer --workers, or add --shards"
             )
         } else if cpus > node_cores {
             format!(
@@ -131,12 +167,38 @@ mod tests {
             ("narval", "1h", 65, "over the 64 cores"),
             ("trillium", "24h", 192, "allowed"),
             ("trillium", "25h", 192, "over the 1-00:00:00"),
+            ("trillium", "15m", 192, "allowed"),
+            ("trillium", "14m", 192, "that Trillium requires"),
             ("trillium", "1h", 96, "--cpus 192"),
             ("none", "30d", 512, "allowed"),
         ] {
-            let said = fault(&request(cluster, time, 2000, cpus), 1, 0, "/scratch/a");
+            let said = fault(&request(cluster, time, 10, cpus), 1, 0, "/scratch/a");
             assert!(said.contains(expected), "{said}");
         }
+    }
+
+    #[test]
+    fn trillium_gives_more_nodes_to_an_allocation() {
+        for (account, workers, expected) in [
+            (None, 11, "allows a job 10 nodes"),
+            (Some("def-ada"), 11, "allows a job 10 nodes"),
+            (Some("rrg-ada"), 128, "allowed"),
+            (Some("rrg-ada"), 129, "or 128"),
+        ] {
+            let account = account.map(str::to_owned);
+            let request = Request { account, ..request("trillium", "1h", workers, 192) };
+            assert!(fault(&request, 1, 0, "/scratch/a").contains(expected), "{request:?}");
+        }
+        let shards = Request { shards: true, ..request("trillium", "1h", 200, 192) };
+        assert_eq!(fault(&shards, 1, 0, "/scratch/a"), "allowed");
+        assert_eq!(fault(&request("fir", "1h", 2000, 192), 1, 0, "/a"), "allowed");
+    }
+
+    #[test]
+    fn the_other_clusters_ask_for_an_hour() {
+        let is_advised = |cluster, time| request(cluster, time, 1, 1).advice().is_some();
+        assert!(is_advised("narval", "59m"));
+        assert!(!is_advised("narval", "1h") && !is_advised("none", "1m"));
     }
 
     #[test]

@@ -38,6 +38,11 @@ pub struct Request {
 }
 
 impl Request {
+    /// The processes that one job starts.
+    fn tasks(&self) -> usize {
+        if self.shards { 1 } else { self.workers }
+    }
+
     /// The places that one job takes in the queue, where each task of an array counts.
     fn places(&self) -> usize {
         if self.shards { self.workers } else { 1 }

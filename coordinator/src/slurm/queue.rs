@@ -60,8 +60,8 @@ pub fn submit(
     let mut before = earlier.to_vec();
     for _ in 0..chain {
         let mut command = Command::new("sbatch");
-        // From inside another job, srun would take these for ours.
-        without(&mut command, &["SLURM_MEM_PER_", "SLURM_CPU_BIND"]);
+        // It would keep a job that has lost its first node from being requeued.
+        command.env_remove("SBATCH_NO_KILL");
         // Variables such as SBATCH_ACCOUNT override a script, but not an argument.
         command.arg("--parsable").args(script.options()?.concat());
         if !before.is_empty() {

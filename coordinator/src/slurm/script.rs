@@ -47,6 +47,13 @@ pub struct Script<'a> {
     pub adoption: Option<Adoption>,
 }
 
+/// How a job asks for memory, and the variable in which Slurm then gives the amount.
+struct MemoryRequest {
+    option: &'static str,
+    variable: &'static str,
+    amount: Megabytes,
+}
+
 const COORDINATED: &str = r#"
 if [[ $("${skewlab[@]}" status "$results" --json) == *'"complete":true'* ]]; then
     echo "the study is complete"
@@ -60,7 +67,7 @@ rm -f "$results/join.toml"
         sleep 0.5
         kill -0 $$ 2>/dev/null || exit
     done
-    srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --export=ALL --kill-on-bad-exit=0 --no-kill --wait=0 \
+    srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --export=ALL --kill-on-bad-exit=0 --wait=0 \
         "${skewlab[@]}" work "$results/join.toml" --wait 300 || kill -TERM $$ 2>/dev/null
 ) &
 
@@ -96,6 +103,7 @@ impl Script<'_> {
             lines.push(format!("shards={} # as many as --array has", self.request.workers));
         }
         lines.push(r#"echo "job $SLURM_JOB_ID starts on $HOSTNAME, $(date)""#.to_owned());
+        lines.push(self.clean_environment());
         if let Some(Adoption { file, replicates, wanted, replaces }) = &self.adoption {
             let replicates = replicates.map_or(String::new(), |it| format!(" --replicates {it}"));
             let replaces = replaces.map_or(String::new(), |id| format!(" --replaces {id}"));
@@ -110,24 +118,50 @@ impl Script<'_> {
         Ok(lines.join("\n"))
     }
 
+    /// The lines that unset Slurm's variables, but for those that it sets anew for this job.
+    fn clean_environment(&self) -> String {
+        let memory = self.memory().map(|it| format!(" | {}={}", it.variable, it.amount.0));
+        let memory = memory.unwrap_or_default();
+        format!(
+            r#"
+# A job inherits the submitting shell's variables. Those of an interactive job would mislead srun.
+for name in "${{!SLURM_@}}" "${{!SRUN_@}}"; do
+    case $name=${{!name}} in
+    SLURM_CONF* | SLURM_JOB_* | SLURM_ARRAY_* | SLURM_TMPDIR=*) ;;
+    SLURM_NTASKS=* | SLURM_CPUS_PER_TASK=*{memory}) ;;
+    *) unset "$name" ;;
+    esac
+done"#
+        )
+    }
+
+    fn memory(&self) -> Option<MemoryRequest> {
+        let amount = self.request.memory?;
+        Some(match self.request.tasks() {
+            1 => MemoryRequest { option: "--mem", variable: "SLURM_MEM_PER_NODE", amount },
+            // Slurm's --mem is for a node, which may hold any number of workers.
+            _ => MemoryRequest {
+                option: "--mem-per-cpu",
+                variable: "SLURM_MEM_PER_CPU",
+                amount: Megabytes(amount.0.div_ceil(self.request.cpus)),
+            },
+        })
+    }
+
     /// Each option for `sbatch`, as words. The user's come last, and so win.
     pub(super) fn options(&self) -> Result<Vec<Vec<String>>, SlurmError> {
-        let Request { cluster, time, workers, cpus, memory, account, shards, extra } = self.request;
+        let Request { cluster, time, workers, cpus, account, shards, extra, .. } = self.request;
         let name = self.directory.file_name().unwrap_or_default().to_string_lossy();
         let name = name.replace(|it: char| !it.is_ascii_alphanumeric(), "-");
-        let tasks = if *shards { 1 } else { *workers };
+        let tasks = self.request.tasks();
         let mut own = vec![format!("--job-name=skewlab-{name}"), format!("--time={time}")];
         own.extend(account.iter().map(|account| format!("--account={account}")));
         own.extend(shards.then(|| format!("--array=0-{}", workers - 1)));
         own.extend(cluster.whole_nodes.then(|| format!("--nodes={tasks}")));
         own.extend([format!("--ntasks={tasks}"), format!("--cpus-per-task={cpus}")]);
-        own.extend(memory.map(|memory| match tasks {
-            1 => format!("--mem={memory}"),
-            // Slurm's --mem is for a node, which may hold any number of workers.
-            _ => format!("--mem-per-cpu={}", Megabytes(memory.0.div_ceil(*cpus))),
-        }));
+        own.extend(self.memory().map(|memory| format!("{}={}", memory.option, memory.amount)));
         own.push(format!("--signal=B:USR1@{}", time.warning_seconds()));
-        own.extend((tasks > 1).then(|| "--no-kill".to_owned()));
+        // Never --no-kill: a job that lost its first node would hold the others idle, not requeue.
         own.extend(["--requeue", "--open-mode=append"].map(str::to_owned));
         if let Some(logs) = &self.logs {
             let file = if *shards { "shard-%a.log" } else { "job.log" };
@@ -200,6 +234,26 @@ mod tests {
     fn trillium_is_asked_for_nodes() {
         let said = directives(&Request::example("trillium".parse().unwrap(), "3h", 2, 192));
         assert!(said.contains("--nodes=2 --ntasks=2 --cpus-per-task=192 --signal=B:USR1@120"));
+    }
+
+    #[test]
+    fn a_job_that_loses_a_node_is_requeued() {
+        let said = directives(&Request::example(Cluster::USUAL, "3h", 4, 16));
+        assert!(said.contains("--requeue") && !said.contains("--no-kill"), "{said}");
+    }
+
+    #[test]
+    fn only_the_jobs_own_variables_reach_srun() {
+        let usual = Request::example(Cluster::USUAL, "3h", 4, 16);
+        let script = text(&Request { memory: Some(Megabytes(8192)), ..usual }, "/a").unwrap();
+        let start = script.strip_suffix(COORDINATED).unwrap();
+        let own = [("SLURM_JOB_ID", "1"), ("SLURM_MEM_PER_CPU", "512"), ("SLURM_NTASKS", "4")];
+        let inherited = ["SLURM_MEM_PER_NODE", "SLURM_NTASKS_PER_NODE", "SRUN_CPUS_PER_TASK"];
+        let mut bash = std::process::Command::new("bash");
+        bash.env_clear().envs(own).envs(inherited.map(|name| (name, "9")));
+        let list = format!(r#"{start} echo "${{!SLURM_@}}" "${{!SRUN_@}}""#);
+        let listed = String::from_utf8(bash.args(["-c", &list]).output().unwrap().stdout).unwrap();
+        assert_eq!(listed.lines().last(), Some("SLURM_JOB_ID SLURM_MEM_PER_CPU SLURM_NTASKS"));
     }
 
     #[test]

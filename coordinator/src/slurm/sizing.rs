@@ -30,7 +30,8 @@ pub fn suggest(estimate: &Estimate, cluster: Cluster) -> Request {
         Walltime { minutes: quarters.saturating_add(1).saturating_mul(15) }
     };
     let whole = quarters(estimate.core_seconds / (workers * cpus) as f64);
-    let time = whole.min(SHORT).max(quarters(estimate.longest_job_seconds)).min(cluster.longest);
+    let time = whole.min(SHORT).max(quarters(estimate.longest_job_seconds));
+    let time = time.clamp(cluster.shortest_advised, cluster.longest);
     let extra = Extra::default();
     Request { cluster, time, workers, cpus, memory: None, account: None, shards: false, extra }
 }
@@ -70,7 +71,7 @@ mod tests {
             let chain = jobs_needed(&request, 3600.0 * hours);
             (request.time.minutes, request.workers, request.cpus, chain)
         };
-        assert_eq!(suggested(0.01), (15, 1, 1, 1));
+        assert_eq!(suggested(0.01), (60, 1, 1, 1));
         assert_eq!(suggested(64.0), (135, 4, 16, 1));
         assert_eq!(suggested(10_000.0), (180, 64, 16, 7));
     }
