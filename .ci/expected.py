@@ -1,6 +1,7 @@
 """Holds the means of whole studies to reference means, within 4 combined standard errors.
 
-python .ci/expected.py FOLDER, where FOLDER has expected/*.csv and $SKEWLAB is the binary.
+The references in expected/ come from scikit-learn, imbalanced-learn and LightGBM, each with its
+Monte Carlo standard error and its number of replicates. $SKEWLAB is the binary.
 """
 
 import os
@@ -11,7 +12,8 @@ from pathlib import Path
 
 import pandas as pd
 
-SPECTF = Path(__file__).resolve().parent.parent / "examples" / "data" / "spectf.csv"
+HERE = Path(__file__).resolve().parent
+SPECTF = HERE.parent / "examples" / "data" / "spectf.csv"
 CUBE = 'kind = "hypercube"\nfeatures = 30\n'
 SCENARIOS = {
     "logit-n1000-ir1": CUBE + "informative = 10\nn = 1000\nir = 1",
@@ -44,10 +46,10 @@ def run(scenario: str, reference: pd.DataFrame) -> pd.DataFrame:
         return pd.read_parquet(Path(folder, "out", "results.parquet"))
 
 
-def main(folder: Path) -> int:
+def main() -> int:
     passed = failed = 0
     for name, scenario in SCENARIOS.items():
-        reference = pd.read_csv(folder / "expected" / f"{name}.csv")
+        reference = pd.read_csv(HERE / "expected" / f"{name}.csv")
         if "ranking" in reference:
             selector = "top-" + reference.ranking
             reference = reference.assign(
@@ -70,4 +72,4 @@ def main(folder: Path) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])))
+    sys.exit(main())
