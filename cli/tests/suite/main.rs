@@ -3,6 +3,8 @@
 mod admission;
 mod analysis;
 mod determinism;
+mod formats;
+mod keys;
 mod lab;
 mod results;
 mod resume;

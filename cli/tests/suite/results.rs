@@ -1,7 +1,5 @@
 //! What a results directory gives to those who read it.
 
-use std::path::Path;
-
 use store::{Activity, Store, Writer};
 use study::row::Split;
 use study::{Row, Slot};
@@ -129,23 +127,6 @@ fn verify_names_a_row_whose_values_are_wrong() {
     lab.run("--out out").says("two stored results differ for row 14 (");
     lab.skewlab("verify out --sample 0").exits(1).says("two stored results differ");
     assert_eq!(lab.exported("out", &["status"]), ["ok"; 24]);
-}
-
-/// The directory was written by release 0.1.0, and is never written again.
-#[test]
-fn a_directory_of_format_1_opens_whole() {
-    let lab = Lab::with("");
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1");
-    let copy =
-        std::process::Command::new("cp").arg("-r").arg(fixture).arg(lab.path("old")).status();
-    assert!(copy.unwrap().success());
-    for published in [true, false] {
-        let status = lab.status("old");
-        assert!(status["complete"] == published && status["rows_done"] == 8);
-        assert_eq!(lab.digest("old"), "c381dddb49f625b371f49fc837bcee37\n");
-        assert_eq!(lab.exported("old", &["data", "selector", "status"])[7], "table rfe ok");
-        _ = std::fs::remove_file(lab.path("old/results.parquet"));
-    }
 }
 
 #[test]

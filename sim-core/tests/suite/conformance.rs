@@ -163,9 +163,7 @@ fn every_reducer_encodes_each_row_alone_into_finite_numbers() {
 
 #[test]
 fn every_generator_draws_its_stated_shape_from_its_seed() {
-    let cube = json!({ "kind": "hypercube", "n": 203, "features": 7, "informative": 3,
-        "redundant": 2, "clusters": 2, "ir": 4, "flip": 0 });
-    for generator in registered::<dyn Generator>().chain([method(cube)]) {
+    for generator in registered::<dyn Generator>() {
         let draw = |seed| generator.generate(&context(seed)).unwrap();
         let (found, stated) = (draw(1).shape(), generator.shape());
         assert_eq!(sim_core::Shape { ir: stated.ir, ..found }, stated);

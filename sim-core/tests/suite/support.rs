@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ndarray::Array2;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 use sim_core::generate::Generator;
 use sim_core::method::Family;
 use sim_core::model::{Fit, Fitted, Model, Training};
@@ -58,18 +58,29 @@ pub fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
     }
 }
 
-/// Every registered method of a family, with its defaults. Those without defaults for all their
-/// parameters, which run users' code, have tests of their own.
+/// Values for the parameters that have no default, by the method's name.
+fn required_parameters(name: &str) -> Value {
+    match name {
+        "hypercube" => json!({ "n": 203, "features": 7, "informative": 3, "redundant": 2,
+            "clusters": 2, "ir": 4, "flip": 0, "noise_correlation": 0.3 }),
+        _ => json!({}),
+    }
+}
+
+/// Every registered method of a family, with its defaults. None is ever left out.
 pub fn registered<F: Family + ?Sized>() -> impl Iterator<Item = Method<F>> {
-    let entries = F::registry().iter();
-    let complete =
-        entries.filter(|entry| !entry.description.parameters.iter().any(|it| it.required));
-    complete.map(|entry| Method::named(entry.name).unwrap())
+    F::registry().iter().map(|entry| {
+        let parameters = required_parameters(entry.name);
+        let built = entry.build(parameters.as_object().unwrap());
+        built.unwrap_or_else(|cause| {
+            panic!("add `{}` to `required_parameters`: {cause}", entry.name)
+        })
+    })
 }
 
 /// Rows of `hypercube`, one in four positive.
 pub fn simulated(rows: usize, features: usize, informative: usize, seed: u64) -> Dataset {
-    let settings = serde_json::json!({
+    let settings = json!({
         "kind": "hypercube", "n": rows, "features": features, "informative": informative, "ir": 3,
     });
     method::<dyn Generator>(settings).generate(&context(seed)).unwrap()
@@ -84,7 +95,7 @@ pub fn every_stage() -> Vec<Pipeline> {
     pipelines.extend(registered().map(|resampler| Pipeline { resampler, ..plain.clone() }));
     pipelines.extend(registered().map(|selector| Pipeline { selector, ..smote.clone() }));
     for ranking in registered::<dyn Ranking>() {
-        let selector = method(serde_json::json!({ "kind": "top", "size": 2, "ranking": ranking }));
+        let selector = method(json!({ "kind": "top", "size": 2, "ranking": ranking }));
         pipelines.push(Pipeline { selector, ..smote.clone() });
     }
     for model in registered::<dyn Model>() {

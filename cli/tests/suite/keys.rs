@@ -1,0 +1,100 @@
+//! Literal keys, seeds and digests of freshly parsed studies.
+//!
+//! Stored rows are found by these keys. One may move only with the version of a stage whose values
+//! change, and CHANGELOG.md then says which rows are recomputed. A seed never moves.
+
+use sim_core::Seed;
+use study::Study;
+
+use crate::lab::{Lab, table};
+
+const GENERATED: &str = "kind = 'hypercube'\nn = 80\nfeatures = 5\ninformative = 2\nir = 3";
+const FILE: &str = "kind = 'file'\npath = 'table.csv'\ntarget = 'y'";
+const LOGIT: &str = "resampler = 'smote'\nmodel = 'logit'";
+
+fn lab(data: &str, methods: &str) -> Lab {
+    let lab =
+        Lab::with(&format!("seed = 7\nreplicates = 2\n[[data]]\n{data}\n[[methods]]\n{methods}"));
+    lab.write("table.csv", table(0).lines().enumerate().map(with_serial).collect::<String>());
+    lab.write("mine.py", "def resample(x, y, k):\n    return x, y\n");
+    lab
+}
+
+/// Adds a column of fractions, so that no row is a copy of another.
+fn with_serial((row, line): (usize, &str)) -> String {
+    match row {
+        0 => format!("c,{line}\n"),
+        _ => format!("{}.25,{line}\n", row * 37 % 61),
+    }
+}
+
+/// Parses the study, with a stand-in for the interpreter that names its packages.
+fn parsed(lab: &Lab) -> Study {
+    let loader: study::Loader = |_, _, _, _| Ok("numpy 2.0".to_owned());
+    study::file::read(&lab.path("study.toml"), None, loader).unwrap().study
+}
+
+fn short(seed: Seed) -> String {
+    blake3::hash(format!("{seed:?}").as_bytes()).to_hex()[..16].to_owned()
+}
+
+#[test]
+fn scenarios_keep_their_ids_seeds_and_digests() {
+    let found = [
+        GENERATED.to_owned(),
+        "kind = 'outliers'\nn = 200".to_owned(),
+        format!("{GENERATED}\n[evaluation]\nfolds = 3"),
+        FILE.to_owned(),
+        format!("{FILE}\nn = 40"),
+        format!("{FILE}\n[evaluation]\nfolds = 3"),
+    ]
+    .map(|data| {
+        let lab = lab(&data, LOGIT);
+        let study = parsed(&lab);
+        let (id, seed) = (study.snapshot().scenarios[0].id, study.replicate(0, 1).seed);
+        format!("{id} {} {}", short(seed), lab.serial_digest("").trim())
+    });
+    let pinned = [
+        "800c926abbf57ee1049cb237576c61dc 60f743682b2aba44 2e1b5a9b3db4bdbca2abad665c0aef8f",
+        "89294933525fb22de7d11e807719432f 7ee240afb12b69a7 5e2c14ade9c815ea0de23989c53af9d4",
+        "418c650c2170aea9c3430e2c38b8f693 60f743682b2aba44 c920943ee1c6ff2a115fd689edd83003",
+        "78dee2e319b763f42765ae428bd2d018 358224f55d32c469 93b442a966e41e4d44e1431069e6d544",
+        "a28093fe6b8c459de17a4365bd7d3754 0d78f3a7dcb580b0 0331e6ef7da804d9184e700cac908d9a",
+        "0637bcd73a14317f500cf191c147a5fc 358224f55d32c469 8cb2fcca5993b4aa9d838d826bca325d",
+    ];
+    assert_eq!(found[..], pinned);
+}
+
+#[test]
+fn pipelines_keep_their_ids() {
+    let found = [
+        "model = 'logit'",
+        LOGIT,
+        "model = 'svm-linear'",
+        "model = 'tree'",
+        "model = 'forest'",
+        "model = 'boost'",
+        "model = 'knn'",
+        "resampler = 'deep-extsmote'\nmodel = 'logit'",
+        "selector = 'rfe'\nmodel = 'logit'",
+        "selector = 'pclfs-ext'\nmodel = 'logit'",
+        "selector = { kind = 'top', ranking = 'anova' }",
+        "resampler = { kind = 'python', call = 'mine.py:resample', args = { k = 3 } }\nmodel = 'logit'",
+    ]
+    .map(|methods| parsed(&lab(GENERATED, methods)).snapshot().pipelines[0].id.to_string());
+    let pinned = [
+        "5989020324baa026d1d8776f4dabc659",
+        "3d433037223739ed9e4eb0fd8ed1a833",
+        "0ffb7f00f8f29d21c096474fff8c572d",
+        "67568c96a07095642af3a3c69b2e0cb6",
+        "6af1491f82a6a2f15e0423d136b412ab",
+        "056ea088d303807999f2123728228b5e",
+        "3c18576e1400436ebee7b9ab544211e4",
+        "59a866d439076561e71f21b6604716f2",
+        "06f9a7bdd622885851b1f05af6be8f42",
+        "6c5b1de8fd52cdc3c6b3fb8f09e84718",
+        "ed566ca7c11d36a4eb72651ef7fac3e8",
+        "01491065d3ca6bbdf5fbf06ce132dca5",
+    ];
+    assert_eq!(found[..], pinned);
+}
