@@ -12,7 +12,7 @@ mod progress;
 mod recompute;
 mod reference;
 mod running;
-mod supervisor;
+mod signals;
 mod table_arguments;
 mod words;
 

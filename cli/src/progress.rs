@@ -2,18 +2,19 @@
 
 use std::time::{Duration, Instant};
 
-use coordinator::session::Observer;
+use coordinator::Observer;
 use indicatif::{ProgressBar, ProgressStyle};
-use store::Activity;
+use store::{Activity, OldestRow};
 
 use crate::output::note;
+use crate::signals::wait_for_saving;
 use crate::words::{counted, duration, significant};
 
 /// A log gets lines ever more rarely, so that a week's run does not fill it.
 const FIRST_LINE: Duration = Duration::from_secs(2);
 const LONGEST_GAP: Duration = Duration::from_secs(300);
 
-/// Shows a session on stderr.
+/// Shows a run on stderr.
 pub struct Progress {
     /// Hidden unless stderr is a terminal.
     bar: ProgressBar,
@@ -41,6 +42,7 @@ impl Observer for Progress {
         parts.extend(speed(activity.rows_per_second, activity.seconds_left));
         let workers = activity.workers.len();
         parts.extend((workers != 1).then(|| counted(workers, "worker")));
+        parts.extend(activity.oldest_row.as_ref().map(|row| format!("oldest {}", running(row))));
         let elapsed = self.start.elapsed();
         if rows_left == 0 {
             self.bar.finish_and_clear();
@@ -53,6 +55,20 @@ impl Observer for Progress {
             note(parts.join(", "));
         }
     }
+
+    fn saving(&mut self) {
+        wait_for_saving();
+    }
+}
+
+/// A row's age, then its name, which a narrow terminal cuts short.
+pub fn running(row: &OldestRow) -> String {
+    let OldestRow { description, seconds, others, .. } = row;
+    let others = match others {
+        0 => String::new(),
+        _ => format!(", with {others} more of its job"),
+    };
+    format!("running for {}: {description}{others}", duration(seconds.round()))
 }
 
 /// What is known of a run's rate and of its time left.

@@ -1,13 +1,9 @@
 //! What the commands that compute a study have in common.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use analysis::report::Resamplings;
-use coordinator::session::Ending;
-use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR1, SIGXFSZ};
-use store::{Ledger, Store, Survey};
+use coordinator::{Ending, RunError, ServerError};
+use store::{Ledger, Store};
 use study::Study;
 use study::file::Loaded;
 
@@ -34,39 +30,19 @@ pub struct Target {
 }
 
 impl Target {
-    /// Checks the study, and makes it the directory's.
-    pub fn open(&self) -> Result<(Store, Study)> {
-        let study = self.read()?;
-        let store = self.adopt(&study)?;
-        let stored = std::fs::read(store.resamplings_path()).unwrap_or_default();
-        if let Some(resamplings) = Resamplings::redraw(&study, &stored) {
-            store.save_resamplings(&resamplings.to_json())?;
-            // Drawing them took an interpreter, which a worker thread would start anew.
-            worker::host::release();
-        }
-        Ok((store, study))
-    }
-
-    /// The directory that the user gave, if its study is complete and its data or code is gone, as
-    /// after a purge. Nothing can be computed there, and nothing need be.
-    pub fn complete_without_inputs(&self) -> Result<Option<(Store, Survey)>> {
-        let Some(store) = self.named_store()? else { return Ok(None) };
-        if store.snapshot().attachments().into_iter().all(|id| store.attachment(id).is_ok()) {
+    /// The checked study of the file; `None` if the user gave a results directory in its place.
+    pub fn study_file(&self) -> Result<Option<Study>> {
+        if self.is_directory()? {
             return Ok(None);
         }
-        let survey = store.survey()?;
-        Ok(survey.published.then_some((store, survey)))
+        Ok(Some(load(&self.study, self.replicates)?.study))
     }
 
-    /// Checks the study, and changes nothing.
+    /// The checked study of the file or of the directory. It changes nothing.
     pub fn read(&self) -> Result<Study> {
-        match self.named_store()? {
-            Some(store) => {
-                let study = store.study()?;
-                worker::host::prepare(&study).map_err(Error::failure)?;
-                Ok(study)
-            }
-            None => Ok(load(&self.study, self.replicates)?.study),
+        match self.study_file()? {
+            Some(study) => Ok(study),
+            None => Ok(coordinator::stored_study(&Store::open(&self.study)?)?),
         }
     }
 
@@ -84,31 +60,33 @@ impl Target {
         if let Some(store) = self.named_store()? {
             return Ok(store);
         }
-        let (store, earlier) = Store::adopt(&self.directory(), study)?;
-        if let Some(earlier) = earlier {
-            let (old, new) = (earlier.snapshot(), study.snapshot());
-            if old.seed != new.seed || old.evaluation != new.evaluation {
-                note("the seed or the evaluation has changed, so no row of the last study is used");
-            }
-            for stage in new.changed_stages(old) {
-                note(format!("{stage} has another version now, so its rows are recomputed"));
-            }
-        }
-        Ok(store)
+        Ok(coordinator::adopt(study, &self.directory(), |text| note(text))?)
     }
 
     /// The results directory, if the user gave that in place of a study file.
-    fn named_store(&self) -> Result<Option<Store>> {
-        if !self.study.is_dir() {
-            return Ok(None);
-        }
-        if self.out.is_some() || self.replicates.is_some() {
+    pub fn named_store(&self) -> Result<Option<Store>> {
+        Ok(self.is_directory()?.then(|| Store::open(&self.study)).transpose()?)
+    }
+
+    fn is_directory(&self) -> Result<bool> {
+        let is_directory = self.study.is_dir();
+        if is_directory && (self.out.is_some() || self.replicates.is_some()) {
             return Err(Error::input(format!(
                 "{} is a directory; --out and --replicates need a study file",
                 self.study.display()
             )));
         }
-        Ok(Some(Store::open(&self.study)?))
+        Ok(is_directory)
+    }
+}
+
+impl From<RunError> for Error {
+    fn from(error: RunError) -> Self {
+        match error {
+            RunError::Store(error) | RunError::Server(ServerError::Store(error)) => error.into(),
+            RunError::Server(ServerError::Address(..)) => Self::input(error),
+            _ => Self::failure(error),
+        }
     }
 }
 
@@ -125,18 +103,13 @@ pub fn threads_from(fewest: u64) -> clap::builder::RangedU64ValueParser<usize> {
     (fewest..=MOST_THREADS).into()
 }
 
-/// A flag that is set, in place of the process ending, when the user or Slurm asks it to stop.
-pub fn stop_on_signals() -> Result<Arc<AtomicBool>> {
-    let stop = Arc::default();
-    // Once it is handled, passing `ulimit -f` is an error like that of a full disk.
-    let handlers = [SIGINT, SIGTERM, SIGUSR1].map(|signal| (signal, Arc::clone(&stop)));
-    for (signal, flag) in handlers.into_iter().chain([(SIGXFSZ, Arc::default())]) {
-        signal_hook::flag::register(signal, flag).map_err(Error::failure)?;
-    }
-    Ok(stop)
+/// This program's file, which workers and Slurm jobs start.
+pub fn program() -> Result<PathBuf> {
+    std::env::current_exe()
+        .map_err(|cause| Error::failure(format!("cannot find skewlab's own file: {cause}")))
 }
 
-/// Tells the user how a session ended.
+/// Tells the user how a run ended.
 pub fn conclude(store: &Store, ending: Ending) -> Result {
     let directory = store.directory().display();
     match ending {

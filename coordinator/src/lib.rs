@@ -1,11 +1,24 @@
-//! The scheduler, and the session that joins it to workers and to a results directory.
+//! Computes a study into a results directory: here with [`run()`], on many machines with
+//! [`serve()`], or on a cluster with [`slurm`].
 
-pub mod scheduler;
-pub mod server;
-pub mod session;
 pub mod slurm;
 
+mod open;
+mod outcome;
 mod pace;
+mod run;
+mod scatters;
+mod scheduler;
+mod serve;
+mod server;
+mod session;
+mod transport;
+
+pub use open::{adopt, complete_without_inputs, stored_study};
+pub use outcome::{Ending, Observer, RunError};
+pub use run::{RunOptions, run};
+pub use serve::{ServeOptions, serve};
+pub use server::ServerError;
 
 #[cfg(test)]
 #[path = "../../sim-core/tests/shared/properties.rs"]

@@ -1,7 +1,4 @@
 //! One run of a study: takes workers' events, consults the scheduler and feeds the store.
-//!
-//! Local threads and remote workers look alike here. Each is a source of [`Event`]s and a sink of
-//! [`Order`]s.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,72 +6,21 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use store::{
-    Activity, Damage, Publication, Store, StoreError, Survey, WorkerInfo, Writer, process_name,
+    Activity, Damage, OldestRow, Publication, Store, StoreError, Survey, WorkerInfo, Writer,
+    process_name,
 };
-use study::{Job, Row, Shard};
+use study::{Row, RunningRow, Shard};
 
+use crate::outcome::{Ending, Observer};
 use crate::pace::Pace;
+use crate::scatters::Scatters;
 use crate::scheduler::{Scheduler, WorkerId};
+use crate::transport::{Event, Link, Order};
 
-/// How often it looks at the clock and for a signal.
+/// How often it looks at the clock and at the flag that stops it.
 const TICK: Duration = Duration::from_millis(100);
 /// Stored rows can vanish or rot during a run. Past this many repairs, the disk is at fault.
-const MOST_ROUNDS: usize = 5;
-
-/// What a worker tells the session.
-pub enum Event {
-    /// It is ready for work, and takes orders through the function.
-    Joined(WorkerId, WorkerInfo, Box<dyn FnMut(Order) + Send>),
-    /// It is alive, has finished these rows, and asks for more if it is running low.
-    Rows(WorkerId, Vec<Row>),
-    /// It is gone.
-    Left(WorkerId),
-    /// It broke this rule of its transport.
-    Rejected(WorkerId, String),
-    /// Its process died by itself, of this cause.
-    Crashed(WorkerId, String),
-    /// A transport has something to tell the user.
-    Notice(String),
-}
-
-/// What the session tells a worker.
-#[derive(Debug)]
-pub enum Order {
-    /// Compute these.
-    Lease(Vec<Job>),
-    /// The study is complete.
-    Complete,
-    /// It was silent for too long, so its leases are void. It may join again.
-    Expired,
-    /// It broke this rule, so its leases are void.
-    Rejected(String),
-}
-
-/// Shows a session to the user.
-pub trait Observer {
-    /// Something has happened that the user should know.
-    fn notice(&mut self, text: &str);
-    /// Called several times a second while rows are computed.
-    fn progress(&mut self, activity: &Activity);
-}
-
-/// How a session ended. Every finished row is in the store.
-#[derive(Debug)]
-pub enum Ending {
-    /// The study is complete, and `results.parquet` stands.
-    Published(Survey),
-    /// This shard is complete, and others are not.
-    ShardComplete {
-        /// The state of the whole study.
-        survey: Survey,
-        /// Whether the shard has rows, and all of them failed.
-        all_failed: bool,
-    },
-    /// Its rows are complete, but another run has put another study in the directory.
-    Replaced,
-    /// A signal stopped it, with this many of its rows left.
-    Stopped(usize),
-}
+const MOST_REPAIRS: usize = 5;
 
 /// A run of the study that `store` has adopted.
 pub struct Session<'a> {
@@ -84,14 +30,16 @@ pub struct Session<'a> {
     observer: &'a mut dyn Observer,
     events: (Sender<Event>, Receiver<Event>),
     scheduler: Scheduler,
-    workers: BTreeMap<WorkerId, Link>,
+    workers: BTreeMap<WorkerId, Worker>,
+    /// `Some` from when scatter plots are found missing until they are stored.
+    scatters: Option<Scatters>,
     start: Instant,
     retries_failures: bool,
 }
 
-struct Link {
+struct Worker {
     info: WorkerInfo,
-    send: Box<dyn FnMut(Order) + Send>,
+    link: Box<dyn Link>,
 }
 
 impl<'a> Session<'a> {
@@ -113,6 +61,7 @@ impl<'a> Session<'a> {
             events,
             scheduler,
             workers,
+            scatters: None,
             start,
             retries_failures: false,
         }
@@ -128,6 +77,17 @@ impl<'a> Session<'a> {
         self.events.0.clone()
     }
 
+    /// Adds a worker.
+    pub fn join(&mut self, id: WorkerId, info: WorkerInfo, link: Box<dyn Link>) {
+        self.scheduler.join(id, info.threads, self.start.elapsed());
+        self.workers.insert(id, Worker { info, link });
+    }
+
+    /// Tells the user something at once.
+    pub fn notice(&mut self, text: &str) {
+        self.observer.notice(text);
+    }
+
     /// Computes what is missing, and publishes the results if that completes the study.
     pub fn run(mut self) -> Result<Ending, StoreError> {
         let ending = match self.complete() {
@@ -136,60 +96,105 @@ impl<'a> Session<'a> {
         };
         if !matches!(ending, Ending::Stopped(_)) {
             let late = self.events.1.try_iter().filter_map(|event| match event {
-                Event::Joined(_, _, send) => Some(send),
+                Event::Joined(_, _, link) => Some(link),
                 _ => None,
             });
-            let links = self.workers.into_values().map(|link| link.send);
-            links.chain(late).for_each(|mut send| send(Order::Complete));
+            let links = self.workers.into_values().map(|worker| worker.link);
+            links.chain(late).for_each(|mut link| link.send(Order::Complete));
         }
         Ok(ending)
     }
 
     fn complete(&mut self) -> Result<Ending, StoreError> {
         let snapshot = self.store.snapshot();
-        // With a precision, each round takes the scenarios that lack it to their next count.
-        let steps =
+        let precision_steps =
             snapshot.precision.as_ref().map_or(0, |it| it.counts(snapshot.replicates).count());
-        if steps > 0 && self.shard != Shard::WHOLE {
+        if precision_steps > 0 && self.shard != Shard::WHOLE {
             return Err(StoreError::NeedsAllRows);
         }
-        for round in 0..=MOST_ROUNDS + 2 * steps {
-            let survey = self.store.survey()?;
-            self.set_aside(&survey.damaged)?;
-            self.scheduler.begin(survey.ledger.clone());
-            if round == 0 {
-                if self.retries_failures && survey.ledger.rows_failed() > 0 {
-                    self.store.retire_results(|_| true)?;
-                    self.scheduler.begin(survey.ledger.without_failures());
-                }
-                self.introduce(&survey);
-            } else if let (1.., left @ 1..) = (steps, self.scheduler.rows_left()) {
-                self.observer
-                    .notice(&format!("not yet precise enough: {left} more rows to compute"));
+        let mut survey = self.begin()?;
+        // At each step of a precision, a race with another run can cost one more attempt.
+        for _ in 0..=MOST_REPAIRS + precision_steps {
+            survey = self.compute_to_precision(survey)?;
+            if let Some(ending) = self.conclude(survey)? {
+                return Ok(ending);
             }
-            if self.scheduler.rows_left() > 0 {
-                self.compute()?;
-            } else if !survey.ledger.is_complete() {
-                if steps > 0 {
-                    // Another run has just stored the rows that decide how many more are wanted.
-                    continue;
-                }
-                let all_failed = self.scheduler.has_only_failures();
-                return Ok(Ending::ShardComplete { survey, all_failed });
-            } else if survey.published && self.store.results_path().exists() {
-                return Ok(Ending::Published(survey));
-            } else {
-                match self.store.publish(self.stop)? {
-                    Publication::Published(conflicts) => {
-                        conflicts.iter().for_each(|text| self.observer.notice(text));
-                        return Ok(Ending::Published(survey));
-                    }
-                    Publication::Replaced => return Ok(Ending::Replaced),
-                    Publication::Incomplete(damaged) => self.set_aside(&damaged)?,
-                }
-            }
+            survey = self.schedule_missing()?;
         }
         Err(StoreError::Unreliable(self.store.directory().to_owned()))
+    }
+
+    /// Decides what this run is to compute, and says so.
+    fn begin(&mut self) -> Result<Survey, StoreError> {
+        let survey = self.schedule_missing()?;
+        if self.retries_failures && survey.ledger.rows_failed() > 0 {
+            self.store.retire_results(|_| true)?;
+            self.scheduler.begin(survey.ledger.without_failures());
+        }
+        self.scheduler.want_scatters(Scatters::missing(self.store));
+        self.scatters = self.scheduler.lacks_scatters().then(Scatters::default);
+        self.introduce(&survey);
+        Ok(survey)
+    }
+
+    /// Reads which rows are stored, and gives the scheduler the rest.
+    fn schedule_missing(&mut self) -> Result<Survey, StoreError> {
+        let survey = self.store.survey()?;
+        self.set_aside(&survey.damaged)?;
+        self.scheduler.begin(survey.ledger.clone());
+        Ok(survey)
+    }
+
+    /// Computes the scheduled rows, and goes on for as long as they make a study that runs to a
+    /// precision want more. Gives the state of the store after that.
+    fn compute_to_precision(&mut self, mut survey: Survey) -> Result<Survey, StoreError> {
+        while self.has_work() {
+            let wanted = self.scheduler.rows_wanted();
+            self.compute()?;
+            survey = self.schedule_missing()?;
+            if self.scheduler.rows_wanted() <= wanted {
+                break;
+            }
+            if let left @ 1.. = self.scheduler.rows_left() {
+                self.notice(&format!("not yet precise enough: {left} more rows to compute"));
+            }
+        }
+        Ok(survey)
+    }
+
+    /// Publishes a complete study. `None` if rows turn out to be missing after all.
+    fn conclude(&mut self, survey: Survey) -> Result<Option<Ending>, StoreError> {
+        if self.scheduler.rows_left() > 0 {
+            return Ok(None);
+        }
+        if !survey.ledger.is_complete() {
+            if self.shard == Shard::WHOLE {
+                // Another run has just stored the rows that decide how many more are wanted.
+                return Ok(None);
+            }
+            let all_failed = self.scheduler.has_only_failures();
+            return Ok(Some(Ending::ShardComplete { survey, all_failed }));
+        }
+        if survey.published && self.store.results_path().exists() {
+            return Ok(Some(Ending::Published(survey)));
+        }
+        match self.store.publish(self.stop)? {
+            Publication::Published(conflicts) => {
+                conflicts.iter().for_each(|text| self.notice(text));
+                Ok(Some(Ending::Published(survey)))
+            }
+            Publication::Replaced => Ok(Some(Ending::Replaced)),
+            Publication::Incomplete(damaged) => {
+                self.set_aside(&damaged)?;
+                Ok(None)
+            }
+        }
+    }
+
+    /// Scatter plots are no reason to wait for a worker to join: a later run computes them.
+    fn has_work(&self) -> bool {
+        self.scheduler.rows_left() > 0
+            || (self.scheduler.lacks_scatters() && !self.workers.is_empty())
     }
 
     fn set_aside(&mut self, damaged: &[Damage]) -> Result<(), StoreError> {
@@ -233,10 +238,11 @@ impl<'a> Session<'a> {
 
     fn feed(&mut self, writer: &mut Writer) -> Result<(), StoreError> {
         let (mut pace, mut next_tick) = (Pace::default(), Instant::now());
-        while self.scheduler.rows_left() > 0 {
+        while self.has_work() {
             if Instant::now() >= next_tick {
                 next_tick = Instant::now() + TICK;
                 if self.stop.load(Ordering::Relaxed) {
+                    self.observer.saving();
                     // Workers that got the same signal are sending their last rows.
                     std::thread::sleep(TICK);
                     let last: Vec<Event> = self.events.1.try_iter().collect();
@@ -250,6 +256,9 @@ impl<'a> Session<'a> {
                 && let Some(id) = self.handle(event, writer)
             {
                 self.supply(id);
+            }
+            if let Some(scatters) = self.scatters.take_if(|_| !self.scheduler.lacks_scatters()) {
+                scatters.save(self.store)?;
             }
         }
         self.observer.progress(&self.activity(None));
@@ -273,21 +282,20 @@ impl<'a> Session<'a> {
     /// Gives the worker that may now want more work.
     fn handle(&mut self, event: Event, writer: &mut Writer) -> Option<WorkerId> {
         match event {
-            Event::Joined(id, info, send) => {
-                self.scheduler.join(id, info.threads, self.start.elapsed());
-                self.workers.insert(id, Link { info, send });
+            Event::Joined(id, info, link) => {
+                self.join(id, info, link);
                 return Some(id);
             }
             Event::Rows(id, rows) => {
                 self.scheduler.hear(id, self.start.elapsed());
-                for row in rows {
-                    match self.scheduler.accept(id, &row) {
-                        Ok(news) => {
-                            self.workers.entry(id).and_modify(|link| link.info.rows += 1);
-                            news.then(|| writer.push(row));
-                        }
-                        Err(fault) => self.reject(id, fault.to_string()),
-                    }
+                rows.into_iter().for_each(|row| self.take_row(id, row, writer));
+                return Some(id);
+            }
+            Event::Scatter(id, scenario, scatter) => {
+                match (self.scheduler.accept_scatter(id, scenario), &mut self.scatters, scatter) {
+                    (Ok(true), Some(scatters), Some(scatter)) => scatters.insert(scenario, scatter),
+                    (Ok(_), ..) => {}
+                    (Err(error), ..) => self.reject(id, error.to_string()),
                 }
                 return Some(id);
             }
@@ -306,10 +314,23 @@ impl<'a> Session<'a> {
         None
     }
 
+    fn take_row(&mut self, id: WorkerId, row: Row, writer: &mut Writer) {
+        match self.scheduler.accept(id, &row) {
+            Ok(is_new) => {
+                self.workers.entry(id).and_modify(|worker| worker.info.rows += 1);
+                if is_new {
+                    writer.push(row);
+                }
+            }
+            Err(error) => self.reject(id, error.to_string()),
+        }
+    }
+
+    /// Leases more jobs to a worker, if it has room for them.
     fn supply(&mut self, id: WorkerId) {
         let jobs = self.scheduler.lease(id);
-        if let Some(link) = self.workers.get_mut(&id).filter(|_| !jobs.is_empty()) {
-            (link.send)(Order::Lease(jobs));
+        if let Some(worker) = self.workers.get_mut(&id).filter(|_| !jobs.is_empty()) {
+            worker.link.send(Order::Lease(jobs));
         }
     }
 
@@ -319,8 +340,8 @@ impl<'a> Session<'a> {
 
     fn dismiss(&mut self, id: WorkerId, reason: &str, order: Order) {
         self.scheduler.leave(id);
-        if let Some(Link { info, mut send }) = self.workers.remove(&id) {
-            send(order);
+        if let Some(Worker { info, mut link }) = self.workers.remove(&id) {
+            link.send(order);
             self.observer.notice(&format!("dropped the worker {}: {reason}", info.name));
         }
     }
@@ -335,7 +356,19 @@ impl<'a> Session<'a> {
             rows_failed: self.scheduler.ledger().rows_failed(),
             rows_per_second: rates.map(|[rows, _]| rows),
             seconds_left: speed.and_then(|speed| Some(self.scheduler.seconds_left()? / speed)),
-            workers: self.workers.values().map(|link| link.info.clone()).collect(),
+            workers: self.workers.values().map(|worker| worker.info.clone()).collect(),
+            oldest_row: self.oldest_row(),
         }
+    }
+
+    fn oldest_row(&self) -> Option<OldestRow> {
+        let (snapshot, ledger) = (self.store.snapshot(), self.scheduler.ledger());
+        let rows = self.workers.values().filter_map(|worker| worker.link.oldest_row());
+        // Another worker may have finished a duplicate of it.
+        let rows = rows.filter(|it| snapshot.grid().contains(it.slot) && !ledger.is_done(it.slot));
+        let RunningRow { slot, seconds, others } =
+            rows.max_by(|left, right| left.seconds.total_cmp(&right.seconds))?;
+        let (row, description) = (snapshot.grid().index(slot), snapshot.describe(slot));
+        Some(OldestRow { row, description, seconds, others })
     }
 }

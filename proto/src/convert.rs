@@ -4,11 +4,11 @@ use sim_core::metrics::{Metrics, SelectionMetrics};
 use sim_core::select::Point;
 use study::Slot;
 
-use crate::{Job, Names, Row, Split};
+use crate::{Job, Names, Row, RunningRow, Scatter, Split};
 
-/// A row that no pipeline could have given.
+/// A result that no job could have given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("it sent a malformed row: {0}")]
+#[error("it sent a malformed result: {0}")]
 pub struct Malformed(&'static str);
 
 impl From<study::Job> for Job {
@@ -17,6 +17,7 @@ impl From<study::Job> for Job {
             scenario: job.scenario as u32,
             replicate: job.replicate as u32,
             pipelines: job.pipelines.into_iter().map(|position| position as u32).collect(),
+            scatter: job.scatter,
         }
     }
 }
@@ -27,7 +28,46 @@ impl From<Job> for study::Job {
             scenario: job.scenario as usize,
             replicate: job.replicate as usize,
             pipelines: job.pipelines.into_iter().map(|position| position as usize).collect(),
+            scatter: job.scatter,
         }
+    }
+}
+
+impl From<study::RunningRow> for RunningRow {
+    fn from(study::RunningRow { slot, seconds, others }: study::RunningRow) -> Self {
+        Self {
+            scenario: slot.scenario as u32,
+            pipeline: slot.pipeline as u32,
+            replicate: slot.replicate as u32,
+            seconds,
+            others: others as u32,
+        }
+    }
+}
+
+impl From<RunningRow> for study::RunningRow {
+    fn from(row: RunningRow) -> Self {
+        let slot = Slot {
+            scenario: row.scenario as usize,
+            pipeline: row.pipeline as usize,
+            replicate: row.replicate as usize,
+        };
+        Self { slot, seconds: row.seconds, others: row.others as usize }
+    }
+}
+
+impl Scatter {
+    /// The message for the scenario at this position.
+    pub fn new(scenario: usize, scatter: &Option<study::scatter::Scatter>) -> Self {
+        Self {
+            scenario: scenario as u32,
+            json: serde_json::to_string(scatter).expect("plain data"),
+        }
+    }
+
+    /// What it holds.
+    pub fn checked(&self) -> Result<Option<study::scatter::Scatter>, Malformed> {
+        serde_json::from_str(&self.json).or(Err(Malformed("it is no scatter plot")))
     }
 }
 

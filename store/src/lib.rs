@@ -50,7 +50,7 @@ pub use gather::{Gathered, Rows};
 pub use labeller::Labeller;
 pub use ledger::Ledger;
 pub use part::Damage;
-pub use presence::{Activity, WorkerInfo, process_name};
+pub use presence::{Activity, OldestRow, WorkerInfo, process_name};
 pub use publish::Publication;
 pub use stored::{stored_batch, stored_schema};
 pub use survey::{FailureKind, Survey};

@@ -40,6 +40,21 @@ pub struct Activity {
     pub seconds_left: Option<f64>,
     /// Who computes for it.
     pub workers: Vec<WorkerInfo>,
+    /// The row that has been running for longest.
+    pub oldest_row: Option<OldestRow>,
+}
+
+/// The first unfinished row of a run's oldest job.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OldestRow {
+    /// Its position in the results.
+    pub row: usize,
+    /// That position and its columns, in words.
+    pub description: String,
+    /// How long its job has been running.
+    pub seconds: f64,
+    /// The number of the job's other unfinished rows, which share work with it.
+    pub others: usize,
 }
 
 /// One worker of a run.

@@ -48,6 +48,8 @@ pub struct Job {
     pub replicate: usize,
     /// Positions among the study's pipelines, ascending.
     pub pipelines: Vec<usize>,
+    /// Whether it also gives the scenario's [`Scatter`](crate::scatter::Scatter).
+    pub scatter: bool,
 }
 
 impl Job {
@@ -56,6 +58,17 @@ impl Job {
         let Self { scenario, replicate, .. } = *self;
         self.pipelines.iter().map(move |&pipeline| Slot { scenario, pipeline, replicate })
     }
+}
+
+/// A row that a worker has begun. The rows of a job share work, so they begin together.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RunningRow {
+    /// The first unfinished row of its job.
+    pub slot: Slot,
+    /// How long ago the job began.
+    pub seconds: f64,
+    /// The number of the job's other unfinished rows.
+    pub others: usize,
 }
 
 impl Grid {
@@ -76,6 +89,7 @@ impl Grid {
             scenario: index % self.scenarios,
             replicate: index / self.scenarios,
             pipelines: (0..self.pipelines).collect(),
+            scatter: false,
         }
     }
 

@@ -7,6 +7,7 @@
 pub mod file;
 pub mod plan;
 pub mod row;
+pub mod scatter;
 pub mod snapshot;
 
 mod checked;
@@ -19,7 +20,9 @@ pub use checked::{LabelledPipeline, Labels, Refusal, Scenario, Study};
 pub use external::{Code, Interpreters, Loader};
 #[cfg(feature = "files")]
 pub use file::load;
-pub use grid::{Grid, Job, MAX_CELLS, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, Shard, Slot};
+pub use grid::{
+    Grid, Job, MAX_CELLS, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, RunningRow, Shard, Slot,
+};
 pub use id::Id;
 pub use precision::{Demand, Precision};
 pub use row::Row;

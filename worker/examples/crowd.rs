@@ -55,7 +55,7 @@ async fn member(join: JoinFile, build: Build, id: u64) -> Result {
             seconds: SECONDS_A_JOB,
             ..study::Row::failure(slot, "not computed".to_owned()).into()
         });
-        send(report::Kind::Rows(Rows { rows: rows.collect() }))?;
+        send(report::Kind::Rows(Rows { rows: rows.collect(), oldest: None }))?;
     }
     Ok(())
 }

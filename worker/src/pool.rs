@@ -3,14 +3,17 @@
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::time::Instant;
 use std::{panic, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use sim_core::{Failure, Pipeline};
 use study::plan::{Capacity, Memory};
-use study::{Job, Row, Slot, Study};
+use study::scatter::Scatter;
+use study::{Job, Row, RunningRow, Slot, Study};
 
 use crate::allocation::available_memory;
+use crate::scatter::scatter;
 
 const THREAD_NAME: &str = "compute";
 /// A thread that waits for others takes more work onto its stack.
@@ -38,6 +41,15 @@ pub fn thread_pool(threads: usize) -> Result<ThreadPool, ThreadPoolBuildError> {
     builder.thread_name(|_| THREAD_NAME.to_owned()).build()
 }
 
+/// Something that a job has finished.
+#[derive(Debug)]
+pub enum Output {
+    /// One of its rows.
+    Row(Row),
+    /// The scatter plots of the scenario at this position, if it has anything to show.
+    Scatter(usize, Option<Scatter>),
+}
+
 /// Runs jobs in the order given, at most one for each thread at a time, and no more than its
 /// memory holds. Threads with no job of their own help with the others'. Dropping it drops the
 /// jobs that have not started.
@@ -49,22 +61,48 @@ pub struct Pool {
 
 struct Shared {
     study: Arc<Study>,
-    finished: Box<dyn Fn(Row) + Send + Sync>,
+    finished: Box<dyn Fn(Output) + Send + Sync>,
     queue: Mutex<Queue>,
 }
 
 #[derive(Default)]
 struct Queue {
     waiting: VecDeque<Job>,
-    running: usize,
+    /// The oldest first.
+    running: Vec<Arc<RunningJob>>,
+}
+
+struct RunningJob {
+    job: Job,
+    start: Instant,
+    /// For each of its rows, whether that is finished.
+    finished: Vec<AtomicBool>,
+}
+
+impl RunningJob {
+    fn unfinished(&self) -> impl Iterator<Item = Slot> {
+        let rows = self.job.slots().zip(&self.finished);
+        rows.filter(|(_, finished)| !finished.load(Ordering::Relaxed)).map(|(slot, _)| slot)
+    }
+}
+
+impl Queue {
+    /// Counts the next waiting job as running.
+    fn start_next(&mut self) -> Option<Arc<RunningJob>> {
+        let job = self.waiting.pop_front()?;
+        let finished = job.pipelines.iter().map(|_| AtomicBool::new(false)).collect();
+        let running = Arc::new(RunningJob { job, start: Instant::now(), finished });
+        self.running.push(Arc::clone(&running));
+        Some(running)
+    }
 }
 
 impl Pool {
-    /// It calls `finished` once for each row of each job, as soon as that row is done.
+    /// It calls `finished` once for each output of each job, as soon as that is done.
     pub fn new(
         study: Arc<Study>,
         threads: usize,
-        finished: impl Fn(Row) + Send + Sync + 'static,
+        finished: impl Fn(Output) + Send + Sync + 'static,
     ) -> Result<Self, ThreadPoolBuildError> {
         let capacity = Memory::of(&study).capacity(threads, available_memory());
         Self::within(study, capacity, finished)
@@ -73,7 +111,7 @@ impl Pool {
     fn within(
         study: Arc<Study>,
         capacity: Capacity,
-        finished: impl Fn(Row) + Send + Sync + 'static,
+        finished: impl Fn(Output) + Send + Sync + 'static,
     ) -> Result<Self, ThreadPoolBuildError> {
         let shared = Shared { study, finished: Box::new(finished), queue: Mutex::default() };
         Ok(Self { threads: thread_pool(capacity.threads)?, capacity, shared: Arc::new(shared) })
@@ -89,13 +127,22 @@ impl Pool {
         !self.shared.queue().waiting.is_empty()
     }
 
+    /// The row that has been running for longest.
+    pub fn oldest_row(&self) -> Option<RunningRow> {
+        self.shared.queue().running.iter().find_map(|running| {
+            let mut unfinished = running.unfinished();
+            let slot = unfinished.next()?;
+            let seconds = running.start.elapsed().as_secs_f64();
+            Some(RunningRow { slot, seconds, others: unfinished.count() })
+        })
+    }
+
     /// Queues jobs of its study.
     pub fn submit(&self, jobs: impl IntoIterator<Item = Job>) {
         let mut queue = self.shared.queue();
         queue.waiting.extend(jobs);
-        while queue.running < self.capacity.jobs {
-            let Some(job) = queue.waiting.pop_front() else { break };
-            queue.running += 1;
+        while queue.running.len() < self.capacity.jobs {
+            let Some(job) = queue.start_next() else { break };
             let shared = Arc::clone(&self.shared);
             self.threads.spawn(move || shared.run_then_next(&job));
         }
@@ -114,31 +161,41 @@ impl Shared {
     }
 
     /// The next job is spawned, not called: this one may be running on top of a job that waits.
-    fn run_then_next(self: Arc<Self>, job: &Job) {
-        self.run(job);
+    fn run_then_next(self: Arc<Self>, running: &Arc<RunningJob>) {
+        self.run(running);
         let mut queue = self.queue();
-        let Some(next) = queue.waiting.pop_front() else { return queue.running -= 1 };
+        queue.running.retain(|other| !Arc::ptr_eq(other, running));
+        let next = queue.start_next();
         drop(queue);
-        rayon::spawn(move || self.run_then_next(&next));
+        if let Some(next) = next {
+            rayon::spawn(move || self.run_then_next(&next));
+        }
     }
 
-    fn run(&self, job: &Job) {
+    fn run(&self, running: &RunningJob) {
+        let job = &running.job;
+        if job.scatter {
+            let scatter = Failure::catch("resampling", || Ok(scatter(&self.study, job.scenario)));
+            (self.finished)(Output::Scatter(job.scenario, scatter.ok().flatten()));
+        }
+        if job.pipelines.is_empty() {
+            return;
+        }
         let pipeline = |&position: &usize| self.study.pipelines()[position].pipeline.clone();
         let pipelines: Vec<Pipeline> = job.pipelines.iter().map(pipeline).collect();
-        let slots: Vec<(Slot, AtomicBool)> = job.slots().map(|it| (it, false.into())).collect();
+        let slots: Vec<Slot> = job.slots().collect();
         let outcome = Failure::catch("the evaluation", || {
             self.study.replicate(job.scenario, job.replicate).run(&pipelines, &|index, outcome| {
-                let (slot, reported) = &slots[index];
-                (self.finished)(Row::new(*slot, outcome));
-                reported.store(true, Ordering::Relaxed);
+                let row = Row::new(slots[index], outcome);
+                running.finished[index].store(true, Ordering::Relaxed);
+                (self.finished)(Output::Row(row));
             });
             Ok(())
         });
         // Methods' panics are caught where they happen. This is for one between the methods.
-        if let Err(Failure(cause)) = outcome {
-            for (slot, _) in slots.iter().filter(|(_, reported)| !reported.load(Ordering::Relaxed))
-            {
-                (self.finished)(Row::failure(*slot, cause.clone()));
+        if let Err(cause) = outcome {
+            for slot in running.unfinished() {
+                (self.finished)(Output::Row(Row::failure(slot, cause.to_string())));
             }
         }
     }
@@ -171,6 +228,13 @@ mod tests {
         }
     }
 
+    fn send_rows(rows: mpsc::Sender<Row>) -> impl Fn(Output) {
+        move |output| match output {
+            Output::Row(row) => _ = rows.send(row),
+            Output::Scatter(..) => panic!("no job asks for one"),
+        }
+    }
+
     #[test]
     fn a_method_that_panics_fails_its_own_rows_and_the_pool_goes_on() {
         let data = json!({ "kind": "hypercube", "n": 50, "features": 3, "informative": 2 });
@@ -191,8 +255,7 @@ mod tests {
             String::new(),
         );
         let (study, (finished, rows)) = (Arc::new(study.unwrap()), mpsc::channel());
-        let pool =
-            Pool::new(Arc::clone(&study), 2, move |row| finished.send(row).unwrap()).unwrap();
+        let pool = Pool::new(Arc::clone(&study), 2, send_rows(finished)).unwrap();
         pool.submit((0..5).map(|index| study.grid().job(index)));
         for row in rows.iter().take(10) {
             let expected = [Some("faulty panicked: out of bounds"), None][row.slot.pipeline];
@@ -210,7 +273,7 @@ mod tests {
             methods = [{ resampler = ["none", "smote"], selector = "rfe", model = "logit" }]"#;
         std::fs::write(&file, text).unwrap();
         let study = Arc::new(study::load(file.path(), None).unwrap());
-        let memory = Memory::of(&study);
+        let (memory, grid) = (Memory::of(&study), study.grid());
         assert_eq!(
             memory.capacity(4, memory.total(4)),
             Capacity { threads: 4, jobs: 4, shortage: None }
@@ -221,8 +284,8 @@ mod tests {
         assert_eq!((capacity.threads, capacity.jobs), (2, 1));
 
         let (finished, rows) = mpsc::channel();
-        let pool = Pool::within(study, capacity, move |row| _ = finished.send(row)).unwrap();
-        pool.submit((0..8).map(|replicate| Job { scenario: 0, replicate, pipelines: vec![0, 1] }));
+        let pool = Pool::within(study, capacity, send_rows(finished)).unwrap();
+        pool.submit((0..8).map(|index| grid.job(index)));
         assert!(rows.iter().take(16).map(|row| row.slot.replicate).is_sorted());
     }
 }

@@ -17,7 +17,7 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-pub use resampling::Resamplings;
+pub use study::scatter::Resamplings;
 
 use crate::Results;
 use crate::results::{Condition, Wanted};
@@ -78,7 +78,7 @@ impl Report {
                 tables::selection(part),
                 selection::curves(part),
                 selection::frequencies(part),
-                sources.resamplings.exhibit(part),
+                resampling::exhibit(sources.resamplings, part),
                 tables::means(part),
                 ranks::table(part),
             ];

@@ -6,7 +6,7 @@ use store::{Format, Store};
 
 use crate::error::{Error, Result};
 use crate::output::note;
-use crate::running::stop_on_signals;
+use crate::signals::stop_on_signals;
 
 /// Write the study's finished rows to one file; works during a run
 #[derive(clap::Args)]

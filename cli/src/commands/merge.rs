@@ -6,7 +6,7 @@ use store::{Publication, Store};
 
 use crate::error::Result;
 use crate::output::{note, print};
-use crate::running::stop_on_signals;
+use crate::signals::stop_on_signals;
 
 /// Join results of one study that were computed in different places
 #[derive(clap::Args)]

@@ -3,6 +3,7 @@
 mod adopt;
 mod compare;
 mod completions;
+mod compute;
 mod export;
 mod init;
 mod merge;
@@ -34,7 +35,7 @@ pub enum Command {
     Serve(serve::Arguments),
     Work(work::Arguments),
     #[command(hide = true)]
-    Compute(crate::supervisor::Child),
+    Compute(compute::Arguments),
     Submit(submit::Arguments),
     #[command(hide = true)]
     Adopt(adopt::Arguments),

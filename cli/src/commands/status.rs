@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::json;
-use store::{Activity, Store, Survey};
+use store::{Activity, OldestRow, Store, Survey};
 
 use crate::error::Result;
 use crate::output::{note, print_if_read};
-use crate::progress::speed;
+use crate::progress::{running, speed};
 use crate::running::failures;
 use crate::words::counted;
 
@@ -81,6 +81,11 @@ impl Status {
         Some(slowest * (self.rows_left() as f64 / taken_on.max(1) as f64).max(1.0))
     }
 
+    fn oldest_row(&self) -> Option<&OldestRow> {
+        let rows = self.runs.iter().filter_map(|run| run.oldest_row.as_ref());
+        rows.max_by(|left, right| left.seconds.total_cmp(&right.seconds))
+    }
+
     fn text(&self) -> Result<String> {
         let ledger = &self.survey.ledger;
         let (done, total) = (ledger.rows_done(), ledger.rows_total());
@@ -111,6 +116,7 @@ impl Status {
         lines.extend(
             (count > WORKERS_SHOWN).then(|| format!("  and {} more", count - WORKERS_SHOWN)),
         );
+        lines.extend(self.oldest_row().map(|row| format!("Oldest, {}", running(row))));
         lines.extend(failures(&self.store, ledger)?);
         Ok(lines.join("\n"))
     }
@@ -130,6 +136,7 @@ impl Status {
             "rows_per_second": self.rows_per_second(),
             "seconds_left": self.seconds_left(),
             "workers": Vec::from_iter(self.runs.iter().flat_map(|run| &run.workers)),
+            "oldest_row": self.oldest_row(),
             "failures": Vec::from_iter(failures),
             "damaged_files": self.survey.damaged.len(),
         });

@@ -13,7 +13,7 @@ use study::plan::{self, Memory};
 
 use crate::error::{Error, Result};
 use crate::output::{note, print};
-use crate::running::{Target, threads_from};
+use crate::running::{Target, program, threads_from};
 use crate::words::{counted, significant};
 
 /// A longer chain than this is queued only if the user asks for it.
@@ -58,7 +58,9 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result {
-        if let Some((store, _)) = self.target.complete_without_inputs()? {
+        if let Some(store) = self.target.named_store()?
+            && coordinator::complete_without_inputs(&store)?.is_some()
+        {
             return nothing_to_submit(&store);
         }
         let study = self.target.read()?;
@@ -124,7 +126,7 @@ impl Arguments {
         let adoption =
             (replaces != Some(wanted)).then_some(Adoption { file, replicates, wanted, replaces });
         let program = Program {
-            path: std::env::current_exe().map_err(Error::failure)?,
+            path: program()?,
             image: std::env::var_os("APPTAINER_CONTAINER").map(PathBuf::from),
         };
         Ok(Script { request, directory, program, logs: None, adoption }.text()?)
@@ -176,7 +178,7 @@ fn usual_chain(request: &Request, study: &Study, rows_done: usize, room: usize) 
 /// Prints each job's id.
 fn enqueue(request: &Request, directory: &Path, chain: usize, earlier: &[u64]) -> Result {
     let mut ids = Vec::new();
-    let outcome = slurm::submit(request, directory, chain, earlier, |id| ids.push(id));
+    let outcome = slurm::submit(request, directory, &program()?, chain, earlier, |id| ids.push(id));
     let listed = |ids: &[u64]| Vec::from_iter(ids.iter().map(u64::to_string)).join(" ");
     if !ids.is_empty() {
         note(format!("Submitted {}.", describe(request, ids.len())));

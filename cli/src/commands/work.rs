@@ -3,9 +3,13 @@
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
+use store::process_name;
+use worker::supervisor::{Options, SupervisorError, USUAL_WAIT_SECONDS, supervise};
+
 use crate::error::{Error, Result};
-use crate::running::{stop_on_signals, threads_from};
-use crate::supervisor::{Role, USUAL_WAIT_SECONDS, supervise};
+use crate::output::note;
+use crate::running::{program, threads_from};
+use crate::signals::stop_on_signals;
 
 /// Compute for a coordinator that `serve` started, until its study is complete
 #[derive(clap::Args)]
@@ -34,19 +38,23 @@ impl Arguments {
             )));
         }
         if !self.join_file.exists() {
-            crate::output::note(format!(
-                "waiting up to {} s for {}",
-                self.wait,
-                self.join_file.display()
-            ));
+            note(format!("waiting up to {} s for {}", self.wait, self.join_file.display()));
         }
-        let role = Role {
+        let options = Options {
+            program: program()?,
             join_file: self.join_file,
             address: self.address,
+            name: process_name().to_owned(),
             threads: self.threads.unwrap_or_else(worker::available_threads),
-            wait: self.wait,
+            wait_seconds: self.wait,
             quiet: false,
         };
-        supervise(&role, || stop.load(Ordering::Relaxed))
+        supervise(&options, || stop.load(Ordering::Relaxed)).map_err(|error| match error {
+            SupervisorError::Stopped => Error::Stopped(
+                "Stopped. The coordinator gives this worker's jobs to others.".to_owned(),
+            ),
+            SupervisorError::Failed(status) => Error::Reported(status),
+            _ => Error::failure(error),
+        })
     }
 }

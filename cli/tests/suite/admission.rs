@@ -54,7 +54,9 @@ async fn send_row(lab: &Lab, endpoint: &Endpoint, build: &Build, spoil: fn(&mut 
         let (scenario, replicate) = (lease.jobs[0].scenario, lease.jobs[0].replicate);
         let mut row = Row { scenario, replicate, splits: vec![split], ..Row::default() };
         spoil(&mut row);
-        reports.send(Report { kind: Some(report::Kind::Rows(Rows { rows: vec![row] })) }).unwrap();
+        reports
+            .send(Report { kind: Some(report::Kind::Rows(Rows { rows: vec![row], oldest: None })) })
+            .unwrap();
         orders.message().await
     };
     session.await.unwrap_err()

@@ -8,6 +8,7 @@ mod keys;
 mod lab;
 mod results;
 mod resume;
+mod signals;
 mod study_files;
 mod submit;
 mod tables;

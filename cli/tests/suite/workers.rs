@@ -42,6 +42,64 @@ fn serve_computes_by_itself_too() {
 }
 
 #[test]
+fn a_worker_computes_the_scatter_plots_and_the_coordinator_nothing() {
+    let lab = Lab::with(
+        "replicates = 2\ndata = [{ kind = 'outliers', n = [100, 120] }]\n\
+         methods = [{ resampler = ['none', 'smote', 'adasyn'], model = 'logit' }]",
+    );
+    let serve = lab.start("serve study.toml --out out --threads 0");
+    serve.wait_for("to compute");
+    assert!(!lab.path("out/resamplings.json").exists());
+    lab.skewlab(WORK).exits(0);
+    serve.wait().exits(0);
+    assert_eq!(lab.digest("out"), lab.serial_digest(""));
+    let stored = lab.read("out/resamplings.json");
+    assert_eq!(stored, lab.read("serial/resamplings.json"));
+    let plots = study::scatter::Resamplings::from_json(stored.as_bytes()).unwrap().scenarios;
+    assert!(plots.iter().map(|plot| plot.after.len()).eq([2, 2]));
+
+    std::fs::remove_file(lab.path("out/resamplings.json")).unwrap();
+    lab.skewlab("serve out --threads 0").exits(0);
+}
+
+#[test]
+fn a_copy_of_the_join_file_outlasts_an_edit_of_the_study() {
+    let lab = Lab::with(SMALL);
+    let mut serve = lab.start(SERVE);
+    serve.wait_for("listening");
+    lab.write("copy.toml", lab.read("out/join.toml"));
+    serve.signal("TERM");
+    serve.wait().exits(3);
+    let serve = lab.start(&format!("{SERVE} --replicates 4"));
+    serve.wait_for("listening");
+    lab.skewlab("work copy.toml --threads 1 --wait 5").exits(0);
+    serve.wait().exits(0);
+    assert_eq!(lab.rows_done("out"), 32);
+}
+
+#[test]
+fn status_and_the_progress_line_name_the_oldest_running_row() {
+    let endless = "{ kind = 'autoencoder', hidden = [64], latent = 2, epochs = 100_000, patience = 0, name = 'slow' }";
+    let lab = Lab::with(&format!(
+        "replicates = 2\ndata = [{{ kind = 'hypercube', n = 5000, features = 8, informative = 2 }}]\n\
+         methods = [{{ reducer = ['none', {endless}], model = 'logit' }}]"
+    ));
+    for command in ["run", "serve"] {
+        let running = lab.start(&format!("{command} study.toml --out {command} --threads 1"));
+        let oldest = || lab.status(command)["oldest_row"].clone();
+        until("an old row", || {
+            std::thread::sleep(Duration::from_millis(300));
+            let oldest = oldest();
+            oldest["row"] == 2 && oldest["seconds"].as_f64() > Some(1.0)
+        });
+        let status = lab.skewlab(&format!("status {command}")).exits(0).stdout;
+        let line = status.lines().find(|line| line.starts_with("Oldest, running for ")).unwrap();
+        assert!(line.contains("reducer=slow") && line.ends_with("replicate=0)"), "{line}");
+        running.wait_for(" s: row 2 (data=");
+    }
+}
+
+#[test]
 fn every_command_that_computes_says_when_memory_is_short() {
     const SHORTAGE: &str = "this process has 1 MB, so it works on 1 of its jobs at a time";
     let lab = Lab::with(SMALL);

@@ -1,5 +1,7 @@
 //! The rows that are still wanted, and what they are likely to cost.
 
+use std::collections::BTreeSet;
+
 use store::Ledger;
 use study::{Grid, Id, Job, Row, Shard, Slot, Snapshot};
 
@@ -29,6 +31,8 @@ pub(super) struct Backlog {
     end: usize,
     rows_wanted: usize,
     rows_left: usize,
+    /// The scenarios that lack a scatter plot. Each one's position is its first job's index too.
+    pub scatters: BTreeSet<usize>,
     /// Over all scenarios, with each row weighted by its scenario's size.
     spent: Spent,
 }
@@ -51,6 +55,7 @@ impl Backlog {
             end: 0,
             rows_wanted: 0,
             rows_left: 0,
+            scatters: BTreeSet::new(),
             spent: Spent::default(),
         }
     }
@@ -103,23 +108,40 @@ impl Backlog {
         self.grid.contains(slot).then(|| slot.replicate * self.grid.scenarios + slot.scenario)
     }
 
-    /// The missing rows of a job, if it has any.
+    /// What is missing of a job, if anything. Of another shard's job, that is its scatter plot at
+    /// most: they are stored in one file, so each run computes all of them.
     pub fn missing(&self, index: usize) -> Option<Job> {
-        let Job { scenario, replicate, mut pipelines } = self.grid.job(index);
-        pipelines.retain(|&pipeline| !self.ledger.is_done(Slot { scenario, pipeline, replicate }));
-        (!pipelines.is_empty()).then_some(Job { scenario, replicate, pipelines })
+        let Job { scenario, replicate, mut pipelines, .. } = self.grid.job(index);
+        let is_own = self.is_own(index);
+        pipelines.retain(|&pipeline| {
+            is_own && !self.ledger.is_done(Slot { scenario, pipeline, replicate })
+        });
+        let scatter = self.scatters.contains(&index);
+        (scatter || !pipelines.is_empty()).then_some(Job {
+            scenario,
+            replicate,
+            pipelines,
+            scatter,
+        })
     }
 
-    /// The shard's next job, which may have no rows missing. Each is given once.
+    /// The next job, of which nothing need be missing. Each is given once.
     pub fn next_fresh(&mut self) -> Option<usize> {
-        while self.rows_left > 0 && self.cursor < self.end {
-            let (index, count) = (self.cursor, self.grid.scenarios);
+        while (self.rows_left > 0 || self.scatters.last() >= Some(&self.cursor))
+            && self.cursor < self.end
+        {
+            let index = self.cursor;
             self.cursor += 1;
-            if self.shard.holds(self.scenarios[index % count].id, index / count) {
+            if self.is_own(index) || self.scatters.contains(&index) {
                 return Some(index);
             }
         }
         None
+    }
+
+    fn is_own(&self, index: usize) -> bool {
+        let count = self.grid.scenarios;
+        self.shard.holds(self.scenarios[index % count].id, index / count)
     }
 
     /// Notes a row of the shard. True if it is worth storing.

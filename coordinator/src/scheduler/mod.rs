@@ -26,12 +26,12 @@ const MOST_QUEUED: usize = 4096;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct WorkerId(pub u64);
 
-/// A row that its sender does not hold a lease on.
+/// A result that its sender does not hold a lease on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("it sent a row that was not leased to it")]
+#[error("it sent a result that was not leased to it")]
 pub struct NotLeased;
 
-/// A job's rows that a worker has yet to send.
+/// What a worker has yet to send of a job.
 struct Lease {
     job: Job,
     seconds: f64,
@@ -85,6 +85,16 @@ impl Scheduler {
     /// Sets out to compute the shard's rows that `ledger` lacks.
     pub fn begin(&mut self, ledger: Ledger) {
         self.backlog.begin(ledger);
+    }
+
+    /// Asks for the scatter plots of these scenarios, each as part of its first job.
+    pub fn want_scatters(&mut self, scenarios: Vec<usize>) {
+        self.backlog.scatters.extend(scenarios);
+    }
+
+    /// Whether any scatter plot has neither arrived nor been given up.
+    pub fn lacks_scatters(&self) -> bool {
+        !self.backlog.scatters.is_empty()
     }
 
     /// What is done, in every shard.
@@ -142,6 +152,12 @@ impl Scheduler {
     pub fn crashed(&mut self, id: WorkerId, cause: &str) -> Option<Row> {
         self.leave(id);
         let worker = self.departed.remove(&id)?;
+        for (index, lease) in &worker.leases {
+            // With no row beside it, the scatter plot is the culprit. The report does without.
+            if worker.isolating && lease.job.pipelines.is_empty() {
+                self.backlog.scatters.remove(index);
+            }
+        }
         let jobs = worker.leases.iter().map(|(index, lease)| (*index, &lease.job));
         let culprit = self.blame.crash(jobs, worker.isolating)?;
         let row = Row::failure(culprit, format!("it kills the worker that runs it ({cause})"));
@@ -162,16 +178,32 @@ impl Scheduler {
         let lease = worker.leases.get_mut(&index).ok_or(NotLeased)?;
         let position = lease.job.pipelines.binary_search(&row.slot.pipeline).or(Err(NotLeased))?;
         lease.job.pipelines.remove(position);
-        if lease.job.pipelines.is_empty() {
-            worker.seconds -= lease.seconds;
-            worker.leases.remove(&index);
-            self.stragglers.remove(&index);
-            // A suspect's lease need not cover all that its job lacks.
-            if std::mem::take(&mut worker.isolating) {
-                self.returned.insert(index);
-            }
-        }
+        self.end_if_finished(id, index);
         Ok(self.backlog.record(row))
+    }
+
+    /// Takes a scenario's scatter plot from a worker. True if it is the first to arrive.
+    pub fn accept_scatter(&mut self, id: WorkerId, scenario: usize) -> Result<bool, NotLeased> {
+        let lease = self.workers.get_mut(&id).and_then(|worker| worker.leases.get_mut(&scenario));
+        lease.filter(|lease| lease.job.scatter).ok_or(NotLeased)?.job.scatter = false;
+        self.end_if_finished(id, scenario);
+        Ok(self.backlog.scatters.remove(&scenario))
+    }
+
+    /// Ends a worker's lease on a job, if all of it has arrived.
+    fn end_if_finished(&mut self, id: WorkerId, index: usize) {
+        let Some(worker) = self.workers.get_mut(&id) else { return };
+        let Lease { job, seconds } = &worker.leases[&index];
+        if job.scatter || !job.pipelines.is_empty() {
+            return;
+        }
+        worker.seconds -= seconds;
+        worker.leases.remove(&index);
+        self.stragglers.remove(&index);
+        // A suspect's lease need not cover all that its job lacks.
+        if std::mem::take(&mut worker.isolating) {
+            self.returned.insert(index);
+        }
     }
 
     /// Takes back the leases of workers that have gone silent, and names those workers.
@@ -207,7 +239,7 @@ impl Scheduler {
                 let index = worker.leases.is_empty().then(|| self.suspects.pop_first())??;
                 let Some(mut job) = self.backlog.missing(index) else { continue };
                 if self.blame.handling(index) == Handling::RowByRow {
-                    job.pipelines.truncate(1);
+                    job.pipelines.truncate(if job.scatter { 0 } else { 1 });
                 }
                 worker.isolating = true;
                 return Some((index, Lease { job, seconds: 0.0 }));
@@ -223,8 +255,9 @@ impl Scheduler {
                 continue;
             }
             if let Some(held) = worker.leases.get(&index) {
-                // Its duplicate is here. Rows that it lacks, if any, must wait until that ends.
-                if job.pipelines.iter().all(|it| held.job.pipelines.contains(it)) {
+                // This worker has the job already. What its lease leaves out must wait for its end.
+                let has_rows = job.pipelines.iter().all(|it| held.job.pipelines.contains(it));
+                if has_rows && (held.job.scatter || !job.scatter) {
                     self.stragglers.insert(index);
                     continue;
                 }

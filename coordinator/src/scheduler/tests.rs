@@ -189,6 +189,42 @@ fn being_killed_at_a_time_limit_never_counts_against_a_job() {
     assert_eq!(world.failed(), []);
 }
 
+#[test]
+fn every_shard_leases_each_scatter_plot_until_it_arrives() {
+    let snapshot = snapshot(2, 2, 2);
+    for shard in ["0/2", "1/2"] {
+        let mut scheduler = Scheduler::new(&snapshot, shard.parse().unwrap(), PATIENCE);
+        scheduler.want_scatters(vec![1]);
+        scheduler.begin(Ledger::new(snapshot.grid()));
+        for id in [WorkerId(1), WorkerId(2)] {
+            scheduler.leave(WorkerId(1));
+            scheduler.join(id, 8, Duration::ZERO);
+            let jobs = scheduler.lease(id);
+            assert_eq!(jobs.iter().flat_map(Job::slots).count(), 4);
+            let plotted = jobs.iter().filter(|job| job.scatter);
+            assert!(plotted.map(|job| (job.scenario, job.replicate)).eq([(1, 0)]));
+        }
+        assert_eq!(scheduler.accept_scatter(WorkerId(2), 0), Err(NotLeased));
+        assert_eq!(scheduler.accept_scatter(WorkerId(2), 1), Ok(true));
+        assert!(!scheduler.lacks_scatters());
+    }
+}
+
+#[test]
+fn a_scatter_plot_that_kills_workers_is_given_up_and_fails_no_row() {
+    let mut world = World::fresh(1, 2, 1);
+    world.scheduler.want_scatters(vec![0]);
+    let mut id = world.join(1);
+    for _ in 0..4 {
+        assert!(world.scheduler.lacks_scatters());
+        world.crash(id);
+        id = WorkerId(world.joins);
+    }
+    assert!(!world.scheduler.lacks_scatters());
+    world.finish();
+    assert_eq!((world.stored.len(), world.failed()), (2, Vec::new()));
+}
+
 #[derive(Clone, Copy, Debug)]
 enum Step {
     Join(usize),

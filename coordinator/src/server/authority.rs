@@ -24,6 +24,8 @@ pub(super) struct Credential {
 /// The only two certificates that an authority ever signs: its own key is not kept.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Credentials {
+    /// The port last listened on. It is kept here since an edit of the study removes the join file.
+    pub port: Option<u16>,
     pub authority: String,
     coordinator: Credential,
     pub worker: Credential,
@@ -31,13 +33,16 @@ pub(super) struct Credentials {
 
 impl Credentials {
     /// Those of a results directory. They outlast a restart, so copies of the join file stay good.
-    pub fn of(directory: &Path) -> Result<Self, StoreError> {
-        let path = directory.join(FILE);
-        let kept = fs::read_to_string(&path).ok().and_then(|text| toml::from_str(&text).ok());
-        let credentials = kept.unwrap_or_else(|| Self::issue().expect("fixed, valid parameters"));
-        // Written each time, since a copy of the directory may have lost the file's mode.
-        write_secret(&path, &toml::to_string(&credentials).expect("plain data"))?;
-        Ok(credentials)
+    pub fn of(directory: &Path) -> Self {
+        let text = fs::read_to_string(directory.join(FILE));
+        let kept = text.ok().and_then(|text| toml::from_str(&text).ok());
+        kept.unwrap_or_else(|| Self::issue().expect("fixed, valid parameters"))
+    }
+
+    /// Writes them even if they are unchanged, since a copy of the directory may have lost the
+    /// file's mode.
+    pub fn save(&self, directory: &Path) -> Result<(), StoreError> {
+        write_secret(&directory.join(FILE), &toml::to_string(self).expect("plain data"))
     }
 
     /// Admits no client but this study's workers.
@@ -65,6 +70,7 @@ impl Credentials {
             Ok::<_, rcgen::Error>(Credential { certificate, key: key.serialize_pem() })
         };
         Ok(Self {
+            port: None,
             authority,
             coordinator: sign(proto::SERVER_NAME, ExtendedKeyUsagePurpose::ServerAuth)?,
             worker: sign("worker.skewlab.invalid", ExtendedKeyUsagePurpose::ClientAuth)?,

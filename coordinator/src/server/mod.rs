@@ -16,7 +16,7 @@ use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tonic::transport::server::TcpIncoming;
 
-use crate::session::Event;
+use crate::transport::Event;
 use authority::Credentials;
 use service::Service;
 use store::{Draft, Store, StoreError, process_name};
@@ -84,11 +84,13 @@ impl Server {
             runtime::Builder::new_multi_thread().worker_threads(THREADS).enable_all().build()?;
         let entered = runtime.enter();
         let join_path = store.join_path();
-        let listener = listen(&options.bind, last_port(&join_path))
+        let mut credentials = Credentials::of(store.directory());
+        let listener = listen(&options.bind, credentials.port)
             .map_err(|cause| ServerError::Address(options.bind, cause))?;
         let local = listener.local_addr()?;
 
-        let credentials = Credentials::of(store.directory())?;
+        credentials.port = Some(local.port());
+        credentials.save(store.directory())?;
         let server = tonic::transport::Server::builder()
             .tls_config(credentials.tls().timeout(HANDSHAKE))
             .map_err(|_| ServerError::Credentials(store.directory().to_owned()))?
@@ -144,11 +146,6 @@ impl Server {
 
 fn write_secret(path: &Path, text: &str) -> Result<(), StoreError> {
     Draft::with_mode(path, 0o600)?.commit_with(text, path)
-}
-
-fn last_port(join_path: &Path) -> Option<u16> {
-    let join = JoinFile::parse(&std::fs::read_to_string(join_path).ok()?).ok()?;
-    join.address.rsplit_once(':')?.1.parse().ok()
 }
 
 /// Without a port it takes the last one if it can, so that copies of the join file stay good.

@@ -3,23 +3,44 @@
 use std::io::{Cursor, Read};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
+use std::time::Instant;
 
 use proto::coordinator_server::Coordinator;
 use proto::{Build, Chunk, Complete, FetchRequest, Hello, Lease, Report, order, report};
 use store::{Store, WorkerInfo};
-use study::Id;
+use study::{Id, RunningRow};
 use tokio::sync::mpsc::{self, UnboundedSender};
+use tokio::sync::watch;
 use tokio_stream::wrappers::{ReceiverStream, UnboundedReceiverStream};
 use tonic::{Request, Response, Status, Streaming};
 
 use crate::scheduler::WorkerId;
-use crate::session::{Event, Order};
+use crate::transport::{Event, Link, Order};
 
 const CHUNK_BYTES: u64 = 256 << 10;
 const MOST_THREADS: u32 = 1 << 16;
 const LONGEST_NAME: usize = 200;
 
 type Orders = UnboundedSender<Result<proto::Order, Status>>;
+
+/// A worker's oldest row, and when it said so.
+type Oldest = Option<(RunningRow, Instant)>;
+
+struct RemoteLink {
+    orders: Orders,
+    oldest: watch::Receiver<Oldest>,
+}
+
+impl Link for RemoteLink {
+    fn send(&mut self, order: Order) {
+        _ = self.orders.send(encode(order));
+    }
+
+    fn oldest_row(&self) -> Option<RunningRow> {
+        let (row, reported) = (*self.oldest.borrow())?;
+        Some(RunningRow { seconds: row.seconds + reported.elapsed().as_secs_f64(), ..row })
+    }
+}
 
 pub(super) struct Service {
     store: Store,
@@ -53,7 +74,7 @@ impl Service {
     }
 
     /// Checks a greeting, and introduces its worker to the session.
-    fn admit(&self, hello: Hello, orders: Orders) -> Result<WorkerId, Status> {
+    fn admit(&self, hello: Hello, link: RemoteLink) -> Result<WorkerId, Status> {
         self.require_same(hello.build)?;
         if hello.study != self.study {
             return Err(Status::aborted("the study has changed"));
@@ -66,8 +87,7 @@ impl Service {
         }
         let info =
             WorkerInfo { name: printable(&hello.name), threads: hello.threads as usize, rows: 0 };
-        let send = Box::new(move |order| _ = orders.send(encode(order)));
-        match self.events.send(Event::Joined(WorkerId(hello.id), info, send)) {
+        match self.events.send(Event::Joined(WorkerId(hello.id), info, Box::new(link))) {
             Ok(()) => Ok(WorkerId(hello.id)),
             Err(_) => Err(Status::aborted("the coordinator is ending")),
         }
@@ -118,11 +138,12 @@ impl Coordinator for Service {
             return Err(Status::invalid_argument("its first report is not a greeting"));
         };
         let (orders, stream) = mpsc::unbounded_channel();
-        let id = self.admit(hello, orders.clone())?;
+        let (latest, oldest) = watch::channel(None);
+        let id = self.admit(hello, RemoteLink { orders: orders.clone(), oldest })?;
         let (events, splits) = (self.events.clone(), self.store.snapshot().splits());
         tokio::spawn(async move {
             let last = tokio::select! {
-                last = relay(id, &mut reports, splits, &events, &orders) => last,
+                last = relay(id, &mut reports, splits, &events, &orders, &latest) => last,
                 () = orders.closed() => Event::Left(id),
             };
             _ = events.send(last);
@@ -131,25 +152,34 @@ impl Coordinator for Service {
     }
 }
 
-/// Passes a worker's rows to the session, and gives the event that ends its stay.
+/// Passes a worker's results to the session until it leaves, and gives the event that says how.
 async fn relay(
     id: WorkerId,
     reports: &mut Streaming<Report>,
     splits: usize,
     events: &Sender<Event>,
     orders: &Orders,
+    latest: &watch::Sender<Oldest>,
 ) -> Event {
     while let Ok(Some(report)) = reports.message().await {
-        let Some(report::Kind::Rows(proto::Rows { rows })) = report.kind else {
-            return Event::Rejected(id, "it sent a report that holds no rows".to_owned());
+        let event = match report.kind {
+            Some(report::Kind::Rows(proto::Rows { rows, oldest })) => {
+                latest.send_replace(oldest.map(|row| (row.into(), Instant::now())));
+                if rows.is_empty() {
+                    // Answered here, so that a session that is busy with the disk shows as alive.
+                    _ = orders.send(encode(Order::Lease(Vec::new())));
+                }
+                let rows = rows.into_iter().map(|row| row.checked(splits));
+                rows.collect::<Result<_, _>>().map(|rows| Event::Rows(id, rows))
+            }
+            Some(report::Kind::Scatter(scatter)) => {
+                scatter.checked().map(|it| Event::Scatter(id, scatter.scenario as usize, it))
+            }
+            _ => return Event::Rejected(id, "it sent a report that holds no rows".to_owned()),
         };
-        if rows.is_empty() {
-            // Answered here, so that a session that is busy with the disk still shows as alive.
-            _ = orders.send(encode(Order::Lease(Vec::new())));
-        }
-        match rows.into_iter().map(|row| row.checked(splits)).collect() {
-            Ok(rows) => _ = events.send(Event::Rows(id, rows)),
-            Err(fault) => return Event::Rejected(id, fault.to_string()),
+        match event {
+            Ok(event) => _ = events.send(event),
+            Err(error) => return Event::Rejected(id, error.to_string()),
         }
     }
     Event::Left(id)

@@ -41,18 +41,20 @@ impl Queue {
     }
 }
 
-/// Queues `chain` jobs, one after another and after the jobs `earlier`. It calls `queued` with
-/// each one's id, and gives the folder of their logs.
+/// Queues `chain` jobs, one after another and after the jobs `earlier`. They run a copy of
+/// `program`, the `skewlab` binary. It calls `queued` with each one's id, and gives the folder of
+/// their logs.
 pub fn submit(
     request: &Request,
     directory: &Path,
+    program: &Path,
     chain: usize,
     earlier: &[u64],
     mut queued: impl FnMut(u64),
 ) -> Result<PathBuf, SlurmError> {
     let folder = directory.join(FOLDER);
     fs::create_dir_all(&folder).at("create", &folder)?;
-    let program = Program { path: keep_program(&folder)?, image: None };
+    let program = Program { path: keep_program(program, &folder)?, image: None };
     let script = Script { request, directory, program, logs: Some(folder.clone()), adoption: None };
     let path = folder.join(SCRIPT);
     Draft::beside(&path)?.commit_with(&script.text()?, &path)?;
@@ -80,9 +82,9 @@ pub fn submit(
     Ok(folder)
 }
 
-/// Copies the running program, which an upgrade could change or remove while a job waits.
-fn keep_program(folder: &Path) -> Result<PathBuf, SlurmError> {
-    let bytes = std::env::current_exe().and_then(fs::read).at("read", Path::new("the program"))?;
+/// Copies the program, which an upgrade could change or remove while a job waits.
+fn keep_program(program: &Path, folder: &Path) -> Result<PathBuf, SlurmError> {
+    let bytes = fs::read(program).at("read", program)?;
     let path = folder.join(format!("skewlab-{}", &blake3::hash(&bytes).to_hex()[..12]));
     if !path.exists() {
         let mut draft = Draft::with_mode(&path, 0o777)?;

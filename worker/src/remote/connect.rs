@@ -15,7 +15,7 @@ use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::transport::Channel;
 use tonic::{Code, Status, Streaming};
 
-use super::{Fault, Options, unable};
+use super::{Options, WorkError, unable};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
@@ -34,14 +34,14 @@ pub(super) struct Admission {
 }
 
 /// Why one attempt failed.
-enum Miss {
+enum AttemptError {
     Away(String),
     /// Something answers there, under another authority.
     Stranger(String),
-    Final(Fault),
+    Final(WorkError),
 }
 
-impl Miss {
+impl AttemptError {
     fn of(error: &(dyn Error + 'static)) -> Self {
         let chain = || std::iter::successors(Some(error), |&error| error.source());
         let cause = chain().last().unwrap_or(error).to_string();
@@ -53,27 +53,27 @@ impl Miss {
     }
 }
 
-impl From<Status> for Miss {
+impl From<Status> for AttemptError {
     fn from(status: Status) -> Self {
         match (refusal(&status), status.source()) {
-            (Some(fault), _) => Self::Final(fault),
+            (Some(error), _) => Self::Final(error),
             (None, Some(source)) => Self::of(source),
             (None, None) => Self::Away(status.message().to_owned()),
         }
     }
 }
 
-impl From<Elapsed> for Miss {
+impl From<Elapsed> for AttemptError {
     fn from(_: Elapsed) -> Self {
         Self::Away("it does not answer".to_owned())
     }
 }
 
-/// The fault in a status that trying again would not cure.
-pub(super) fn refusal(status: &Status) -> Option<Fault> {
+/// The error in a status that trying again would not cure.
+pub(super) fn refusal(status: &Status) -> Option<WorkError> {
     match status.code() {
         Code::FailedPrecondition | Code::InvalidArgument => {
-            Some(Fault::Refused(status.message().to_owned()))
+            Some(WorkError::Refused(status.message().to_owned()))
         }
         Code::DataLoss => Some(unable(status.message())),
         _ => None,
@@ -81,8 +81,8 @@ pub(super) fn refusal(status: &Status) -> Option<Fault> {
 }
 
 /// `None` if there is no such file, as while a coordinator starts.
-pub(super) fn read_join_file(path: &Path) -> Result<Option<JoinFile>, Fault> {
-    let unusable = |cause: String| Fault::JoinFile(path.to_owned(), cause);
+pub(super) fn read_join_file(path: &Path) -> Result<Option<JoinFile>, WorkError> {
+    let unusable = |cause: String| WorkError::JoinFile(path.to_owned(), cause);
     match std::fs::read_to_string(path) {
         Ok(text) => JoinFile::parse(&text).map(Some).map_err(unusable),
         Err(cause)
@@ -95,31 +95,32 @@ pub(super) fn read_join_file(path: &Path) -> Result<Option<JoinFile>, Fault> {
 }
 
 /// Tries until it is admitted. `None` if the study is already complete.
-pub(super) async fn join(options: &Options, build: &Build) -> Result<Option<Admission>, Fault> {
+pub(super) async fn join(options: &Options, build: &Build) -> Result<Option<Admission>, WorkError> {
     let (start, mut pause) = (Instant::now(), FIRST_PAUSE);
     loop {
-        let (fault, patience) = match read_join_file(&options.join_file)? {
+        let (error, patience) = match read_join_file(&options.join_file)? {
             None => {
                 let cause = "there is no such file; `skewlab serve` writes it".to_owned();
-                (Fault::JoinFile(options.join_file.clone(), cause), options.patience)
+                (WorkError::JoinFile(options.join_file.clone(), cause), options.patience)
             }
             Some(join) if join.complete => return Ok(None),
             Some(join) => {
                 let address = options.address.clone().unwrap_or_else(|| join.address.clone());
                 match attempt(join, address.clone(), options, build).await {
                     Ok(admission) => return Ok(Some(admission)),
-                    Err(Miss::Final(fault)) => return Err(fault),
-                    Err(Miss::Away(cause)) => {
-                        (Fault::Unreachable(address, cause), options.patience)
+                    Err(AttemptError::Final(error)) => return Err(error),
+                    Err(AttemptError::Away(cause)) => {
+                        (WorkError::Unreachable(address, cause), options.patience)
                     }
-                    Err(Miss::Stranger(cause)) => {
-                        (Fault::Unreachable(address, cause), options.patience.min(SHORT_PATIENCE))
-                    }
+                    Err(AttemptError::Stranger(cause)) => (
+                        WorkError::Unreachable(address, cause),
+                        options.patience.min(SHORT_PATIENCE),
+                    ),
                 }
             }
         };
         if start.elapsed() >= patience {
-            return Err(fault);
+            return Err(error);
         }
         sleep(pause).await;
         pause = (pause * 3 / 2).min(LONGEST_PAUSE);
@@ -131,29 +132,29 @@ async fn attempt(
     address: String,
     options: &Options,
     build: &Build,
-) -> Result<Admission, Miss> {
+) -> Result<Admission, AttemptError> {
     let endpoint = join.endpoint(&address).map_err(|_| {
         let cause = format!("its credentials, or the address `{address}`, are not valid");
-        Miss::Final(Fault::JoinFile(options.join_file.clone(), cause))
+        AttemptError::Final(WorkError::JoinFile(options.join_file.clone(), cause))
     })?;
     let channel =
-        timeout(CONNECT_TIMEOUT, endpoint.connect()).await?.map_err(|it| Miss::of(&it))?;
+        timeout(CONNECT_TIMEOUT, endpoint.connect()).await?.map_err(|it| AttemptError::of(&it))?;
     let mut client = CoordinatorClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES);
     let patience = join.lease().max(CONNECT_TIMEOUT);
 
     let json = fetch(&mut client, build, None, patience).await?;
     let snapshot = Snapshot::from_json(&String::from_utf8_lossy(&json));
-    let snapshot = snapshot.map_err(|cause| Miss::Final(unable(cause)))?;
+    let snapshot = snapshot.map_err(|cause| AttemptError::Final(unable(cause)))?;
     let mut attachments = BTreeMap::new();
     for id in snapshot.attachments() {
         attachments.insert(id, fetch(&mut client, build, Some(id), patience).await?);
     }
     let study = snapshot.rebuild(|id| Ok(Cursor::new(attachments.remove(&id).unwrap_or_default())));
-    let study = study.map_err(|cause| Miss::Final(unable(cause)))?;
+    let study = study.map_err(|cause| AttemptError::Final(unable(cause)))?;
     // Before it is admitted, so that a worker that lacks an interpreter or a package gets no job.
     let prepare = move || crate::host::prepare(&study).map(|()| study).map_err(unable);
     let prepared = tokio::task::spawn_blocking(prepare).await;
-    let study = prepared.map_err(unable).flatten().map_err(Miss::Final)?;
+    let study = prepared.map_err(unable).flatten().map_err(AttemptError::Final)?;
 
     let hello = Hello {
         build: Some(build.clone()),
@@ -174,7 +175,7 @@ async fn fetch(
     build: &Build,
     attachment: Option<Id>,
     patience: Duration,
-) -> Result<Vec<u8>, Miss> {
+) -> Result<Vec<u8>, AttemptError> {
     let request =
         FetchRequest { build: Some(build.clone()), attachment: attachment.map(String::from) };
     let mut chunks = timeout(patience, client.fetch(request)).await??.into_inner();

@@ -4,7 +4,7 @@
 //! another takes its place.
 
 mod connect;
-mod stay;
+mod leases;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -46,7 +46,7 @@ pub enum Ending {
 
 /// Why it cannot work.
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum WorkError {
     /// The join file is unusable.
     #[error("cannot use the join file {}: {}", .0.display(), .1)]
     JoinFile(PathBuf, String),
@@ -69,7 +69,7 @@ pub fn work(
     stop: &AtomicBool,
     joined: impl FnOnce(&str),
     warn: impl FnMut(&str),
-) -> Result<Ending, Fault> {
+) -> Result<Ending, WorkError> {
     let build = crate::build().map_err(unable)?;
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(unable)?;
@@ -80,7 +80,7 @@ pub fn work(
         };
         let Some(admission) = admission else { return Ok(Ending::Complete) };
         joined(&admission.address);
-        stay::stay(admission, options, stop, warn).await
+        leases::compute_leases(admission, options, stop, warn).await
     });
     // A lookup of a host's name may still be hanging.
     runtime.shutdown_background();
@@ -93,6 +93,6 @@ async fn stopped(stop: &AtomicBool) {
     }
 }
 
-fn unable(cause: impl ToString) -> Fault {
-    Fault::Unable(cause.to_string())
+fn unable(cause: impl ToString) -> WorkError {
+    WorkError::Unable(cause.to_string())
 }

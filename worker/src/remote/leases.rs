@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use proto::{Order, Report, Rows, order, report};
-use study::{Job, Row};
+use proto::{Order, Report, Rows, Scatter, order, report};
+use study::Job;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until, timeout};
 
 use super::connect::{Admission, read_join_file, refusal};
-use super::{Ending, Fault, Options, stopped, unable};
-use crate::Pool;
+use super::{Ending, Options, WorkError, stopped, unable};
+use crate::{Output, Pool};
 
 const LONGEST_HEARTBEAT: Duration = Duration::from_secs(2);
 /// After this many unanswered heartbeats, it looks whether another coordinator has taken over.
@@ -19,18 +19,18 @@ const SUSPICIOUS_BEATS: u32 = 2;
 /// Rows are gathered for this long between reports, while there are jobs in stock.
 const GATHER: Duration = Duration::from_millis(25);
 const REPORT_BYTES: usize = 1 << 20;
-/// How long it waits for its last rows to be taken.
-const PARTING: Duration = Duration::from_secs(2);
+/// How long it waits for its last rows to be taken: less than its supervisor waits for it.
+const PARTING: Duration = Duration::from_millis(800);
 
-pub(super) async fn stay(
+pub(super) async fn compute_leases(
     admission: Admission,
     options: &Options,
     stop: &AtomicBool,
     warn: impl FnMut(&str),
-) -> Result<Ending, Fault> {
+) -> Result<Ending, WorkError> {
     let Admission { join, study, reports, mut orders, .. } = admission;
-    let (finished, mut rows) = mpsc::unbounded_channel();
-    let pool = Pool::new(Arc::new(study), options.threads, move |row| _ = finished.send(row));
+    let (finished, mut outputs) = mpsc::unbounded_channel();
+    let pool = Pool::new(Arc::new(study), options.threads, move |it| _ = finished.send(it));
     let pool = pool.map_err(unable)?;
     pool.shortage().into_iter().for_each(warn);
     let beat = (join.lease() / 5).min(LONGEST_HEARTBEAT);
@@ -40,11 +40,11 @@ pub(super) async fn stay(
     let (mut unanswered, mut next_report) = (0, Instant::now());
     let mut stopped = std::pin::pin!(stopped(stop));
     loop {
-        let next_row = async {
+        let next_output = async {
             if Instant::now() < next_report {
                 sleep_until(next_report).await;
             }
-            rows.recv().await
+            outputs.recv().await
         };
         tokio::select! {
             order = orders.message() => match order {
@@ -62,8 +62,8 @@ pub(super) async fn stay(
                     return refusal(&status).map_or(Ok(Ending::Lost(reason.to_owned())), Err);
                 }
             },
-            first = next_row => {
-                send_finished(first, &mut rows, &reports);
+            first = next_output => {
+                send_finished(first, &mut outputs, &pool, &reports);
                 next_report = Instant::now() + if pool.has_waiting() { GATHER } else { Duration::ZERO };
             }
             _ = heartbeat.tick() => {
@@ -72,12 +72,12 @@ pub(super) async fn stay(
                     return Ok(Ending::Lost("it has stopped answering".to_owned()));
                 }
                 unanswered += 1;
-                send(Vec::new(), &reports);
+                send_rows(Vec::new(), &pool, &reports);
             }
             () = &mut stopped => break,
         }
     }
-    send_finished(None, &mut rows, &reports);
+    send_finished(None, &mut outputs, &pool, &reports);
     drop(reports);
     // The coordinator ends its stream once it has read all of ours.
     _ = timeout(PARTING, async { while let Ok(Some(_)) = orders.message().await {} }).await;
@@ -85,25 +85,37 @@ pub(super) async fn stay(
 }
 
 fn send_finished(
-    first: Option<Row>,
-    rest: &mut UnboundedReceiver<Row>,
+    first: Option<Output>,
+    rest: &mut UnboundedReceiver<Output>,
+    pool: &Pool,
     reports: &UnboundedSender<Report>,
 ) {
     let (mut batch, mut bytes) = (Vec::new(), 0);
-    for row in first.into_iter().chain(std::iter::from_fn(|| rest.try_recv().ok())) {
-        bytes += row.bytes();
-        batch.push(row.into());
+    for output in first.into_iter().chain(std::iter::from_fn(|| rest.try_recv().ok())) {
+        match output {
+            Output::Row(row) => {
+                bytes += row.bytes();
+                batch.push(row.into());
+            }
+            Output::Scatter(scenario, scatter) => {
+                send(report::Kind::Scatter(Scatter::new(scenario, &scatter)), reports);
+            }
+        }
         if bytes >= REPORT_BYTES {
-            send(std::mem::take(&mut batch), reports);
+            send_rows(std::mem::take(&mut batch), pool, reports);
             bytes = 0;
         }
     }
     if !batch.is_empty() {
-        send(batch, reports);
+        send_rows(batch, pool, reports);
     }
 }
 
+fn send_rows(rows: Vec<proto::Row>, pool: &Pool, reports: &UnboundedSender<Report>) {
+    send(report::Kind::Rows(Rows { rows, oldest: pool.oldest_row().map(Into::into) }), reports);
+}
+
 /// A broken connection shows on the stream of orders.
-fn send(rows: Vec<proto::Row>, reports: &UnboundedSender<Report>) {
-    _ = reports.send(Report { kind: Some(report::Kind::Rows(Rows { rows })) });
+fn send(kind: report::Kind, reports: &UnboundedSender<Report>) {
+    _ = reports.send(Report { kind: Some(kind) });
 }

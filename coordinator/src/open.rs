@@ -1,0 +1,74 @@
+//! Readies a results directory and its study for a run.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use store::{Store, StoreError, Survey};
+use study::Study;
+
+use crate::outcome::RunError;
+
+/// What a run finds in its directory.
+pub(crate) enum Opened {
+    /// The study can be computed.
+    Ready(Store, Arc<Study>),
+    /// See [`complete_without_inputs`].
+    CompleteWithoutInputs(Store, Survey),
+}
+
+/// Makes `study` the directory's, or without one takes the study that the directory holds.
+pub(crate) fn open(
+    study: Option<Study>,
+    directory: &Path,
+    retries_failures: bool,
+    notice: impl FnMut(&str),
+) -> Result<Opened, RunError> {
+    if let Some(study) = study {
+        return Ok(Opened::Ready(adopt(&study, directory, notice)?, Arc::new(study)));
+    }
+    let store = Store::open(directory)?;
+    match complete_without_inputs(&store)? {
+        Some(survey) if !retries_failures || survey.ledger.rows_failed() == 0 => {
+            Ok(Opened::CompleteWithoutInputs(store, survey))
+        }
+        _ => {
+            let study = stored_study(&store)?;
+            Ok(Opened::Ready(store, Arc::new(study)))
+        }
+    }
+}
+
+/// Makes `study` the directory's, and says why any rows of the study before it are of no use.
+pub fn adopt(
+    study: &Study,
+    directory: &Path,
+    mut notice: impl FnMut(&str),
+) -> Result<Store, StoreError> {
+    let (store, earlier) = Store::adopt(directory, study)?;
+    if let Some(earlier) = earlier {
+        let (old, new) = (earlier.snapshot(), study.snapshot());
+        if old.seed != new.seed || old.evaluation != new.evaluation {
+            notice("the seed or the evaluation has changed, so no row of the last study is used");
+        }
+        for stage in new.changed_stages(old) {
+            notice(&format!("{stage} has another version now, so its rows are recomputed"));
+        }
+    }
+    Ok(store)
+}
+
+/// The study that a directory holds. This loads its Python and R methods, which runs their code.
+pub fn stored_study(store: &Store) -> Result<Study, RunError> {
+    let study = store.study()?;
+    worker::host::prepare(&study).map_err(|cause| RunError::Machine(cause.to_string()))?;
+    Ok(study)
+}
+
+/// The state of a study that is complete and whose data or code is gone, as after a purge. Nothing
+/// can be computed there, and nothing need be.
+pub fn complete_without_inputs(store: &Store) -> Result<Option<Survey>, StoreError> {
+    if store.snapshot().attachments().into_iter().all(|id| store.attachment(id).is_ok()) {
+        return Ok(None);
+    }
+    Ok(Some(store.survey()?).filter(|survey| survey.published))
+}
