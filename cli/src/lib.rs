@@ -9,10 +9,10 @@ mod examples;
 mod method_argument;
 mod outline;
 mod progress;
-mod recompute;
 mod reference;
 mod running;
 mod signals;
+mod stored_code;
 mod table_arguments;
 mod words;
 

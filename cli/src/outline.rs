@@ -1,10 +1,10 @@
 //! The short table at the end of a run.
 
-use analysis::results::Wanted;
+use analysis::results::{Source, Wanted};
 use analysis::summary::{USUAL, overview, usual_metrics};
 use store::Store;
 
-use crate::analyse::read_store;
+use crate::analyse::read;
 use crate::error::Result;
 use crate::output::note;
 
@@ -21,7 +21,7 @@ pub fn outline(store: &Store, rows: usize) -> Result<String> {
         return Ok("`skewlab summary` gives the means.\n".to_owned());
     }
     let wanted = Wanted { metrics: USUAL.into(), folds: false, selections: false };
-    let results = read_store(store, &wanted)?;
+    let results = read(&Source::Directory(store.clone()), &wanted)?;
     let mut table = overview(&results, &results.coarse(), &usual_metrics(&results));
     let more = match table.rows().saturating_sub(MOST_LINES) {
         0 => String::new(),

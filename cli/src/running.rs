@@ -58,6 +58,7 @@ impl Target {
     /// Makes `study` the directory's, unless it came from there.
     pub fn adopt(&self, study: &Study) -> Result<Store> {
         if let Some(store) = self.named_store()? {
+            store.check_ownership()?;
             return Ok(store);
         }
         Ok(coordinator::adopt(study, &self.directory(), |text| note(text))?)

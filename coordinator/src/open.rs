@@ -27,6 +27,7 @@ pub(crate) fn open(
         return Ok(Opened::Ready(adopt(&study, directory, notice)?, Arc::new(study)));
     }
     let store = Store::open(directory)?;
+    store.check_ownership()?;
     match complete_without_inputs(&store)? {
         Some(survey) if !retries_failures || survey.ledger.rows_failed() == 0 => {
             Ok(Opened::CompleteWithoutInputs(store, survey))
@@ -50,6 +51,13 @@ pub fn adopt(
         if old.seed != new.seed || old.evaluation != new.evaluation {
             notice("the seed or the evaluation has changed, so no row of the last study is used");
         }
+        if !new.contains(old) {
+            notice(&format!(
+                "{} held another study, which this one replaces. Its rows stay there, and any \
+                 report moves to outdated/. To keep two studies apart, give each its own --out",
+                directory.display()
+            ));
+        }
         for stage in new.changed_stages(old) {
             notice(&format!("{stage} has another version now, so its rows are recomputed"));
         }
@@ -64,10 +72,12 @@ pub fn stored_study(store: &Store) -> Result<Study, RunError> {
     Ok(study)
 }
 
-/// The state of a study that is complete and whose data or code is gone, as after a purge. Nothing
-/// can be computed there, and nothing need be.
+/// The state of a study that is complete, if its inputs are gone, as after a purge, or include users'
+/// code. Nothing need be computed there, so neither is loaded.
 pub fn complete_without_inputs(store: &Store) -> Result<Option<Survey>, StoreError> {
-    if store.snapshot().attachments().into_iter().all(|id| store.attachment(id).is_ok()) {
+    let has_inputs =
+        store.snapshot().attachments().into_iter().all(|id| store.attachment(id).is_ok());
+    if has_inputs && store.snapshot().externals().is_empty() {
         return Ok(None);
     }
     Ok(Some(store.survey()?).filter(|survey| survey.published))

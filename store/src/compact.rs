@@ -2,9 +2,13 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use arrow_schema::Schema;
 
 use crate::draft::unless_gone;
+use crate::error::stopped_if;
 use crate::part::name_of;
 use crate::parts::{NewPart, visit_file};
 use crate::{At, Store, StoreError};
@@ -93,15 +97,28 @@ impl Compactor {
     }
 
     fn join(&mut self, chosen: &[Owned], stop: &AtomicBool) -> Result<(), StoreError> {
-        let (mut joined, mut copied) = (NewPart::new(&self.store)?, Vec::new());
+        // The joined part has every column that any of them has.
+        let (mut schema, mut intact) = (Arc::new(Schema::empty()), Vec::new());
         for Owned { path, .. } in chosen {
             // A damaged part stays where it is, for the next survey or export to report.
             visit_file(path, &mut Vec::new(), |part| {
-                part.check()?;
-                part.rows(|batch| match stop.load(Ordering::Relaxed) {
-                    true => Err(StoreError::Stopped),
-                    false => joined.write(&batch),
-                })?;
+                stopped_if(stop)?;
+                schema = part.widen(&schema)?;
+                intact.push(path);
+                Ok(())
+            })?;
+        }
+        if intact.is_empty() {
+            return Ok(());
+        }
+        let (mut joined, mut copied) = (NewPart::new(&self.store, schema.clone())?, Vec::new());
+        for path in intact {
+            visit_file(path, &mut Vec::new(), |part| {
+                part.read(
+                    &schema,
+                    |_| true,
+                    |it| stopped_if(stop).and_then(|()| joined.write(&it)),
+                )?;
                 copied.push(path);
                 Ok(())
             })?;
@@ -122,26 +139,20 @@ mod tests {
     use study::Row;
 
     use super::*;
+    use crate::tests::store;
 
     fn save(store: &Store, writer: &str, index: usize) -> (PathBuf, u64) {
         let row = Row::failure(store.snapshot.grid().slot(index), "none".to_owned());
-        let mut part = NewPart::new(store).unwrap();
-        part.write(&stored_batch(&store.snapshot, &[row])).unwrap();
+        let batch = stored_batch(&store.snapshot, &[row]);
+        let mut part = NewPart::new(store, batch.schema()).unwrap();
+        part.write(&batch).unwrap();
         part.commit(writer).unwrap()
-    }
-
-    fn store(folder: &tempfile::TempDir) -> Store {
-        let path = folder.path().join("study.toml");
-        let text =
-            "replicates = 100\ndata = [{ kind = 'outliers' }]\nmethods = [{ model = 'logit' }]";
-        fs::write(&path, text).unwrap();
-        Store::adopt(folder.path(), &study::load(&path, None).unwrap()).unwrap().0
     }
 
     #[test]
     fn parts_of_dead_writers_are_joined_and_those_of_live_ones_are_not() {
         let folder = tempfile::tempdir().unwrap();
-        let store = store(&folder);
+        let store = store(folder.path(), 1, 100);
         store.announce("live", &Default::default()).unwrap();
         let (live, _) = save(&store, "live", 0);
         (1..=MOST + 1).for_each(|index| _ = save(&store, &format!("dead{index}"), index));
@@ -156,14 +167,14 @@ mod tests {
     #[test]
     fn a_reader_misses_no_row_of_parts_that_are_joined_under_it() {
         let folder = tempfile::tempdir().unwrap();
-        let store = store(&folder);
+        let store = store(folder.path(), 1, 100);
         let mut compactor = Compactor::new(store.clone(), "writer".to_owned());
         (0..=MOST).for_each(|index| compactor.own(save(&store, "writer", index)));
         let locator = crate::keys::Locator::new(&store.snapshot);
         let mut ledger = crate::Ledger::new(store.snapshot.grid());
-        let visit = |part: &_| {
+        let visit = |part: &crate::part::Part| {
             compactor.compact(&AtomicBool::new(false))?;
-            locator.record(part, &mut ledger).map(drop)
+            part.record(&locator, &mut ledger).map(drop)
         };
         store.each_part(&mut Vec::new(), visit).unwrap();
         assert_eq!((store.part_paths().unwrap().len(), ledger.rows_done()), (1, MOST + 1));

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, Int64Type};
+use arrow_array::types::{Float32Type, Float64Type, Int32Type, Int64Type};
 use arrow_array::{Array, RecordBatch};
 use arrow_schema::{DataType, Schema};
 use serde::ser::{Serialize, Serializer};
@@ -53,6 +53,10 @@ impl Serialize for Entry<'_> {
                 out.serialize_f64(values.as_primitive::<Float64Type>().value(index))
             }
             DataType::Int64 => out.serialize_i64(values.as_primitive::<Int64Type>().value(index)),
+            DataType::Float32 => {
+                out.serialize_f32(values.as_primitive::<Float32Type>().value(index))
+            }
+            DataType::Int32 => out.serialize_i32(values.as_primitive::<Int32Type>().value(index)),
             DataType::Boolean => out.serialize_bool(values.as_boolean().value(index)),
             DataType::Utf8 => out.serialize_str(values.as_string::<i32>().value(index)),
             DataType::Struct(fields) => {

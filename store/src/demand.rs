@@ -2,9 +2,10 @@
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
+use arrow_schema::DataType;
 use study::{Demand, Precision};
 
-use crate::keys::{KEY_COLUMNS, Locator};
+use crate::keys::{Locator, key_schema};
 use crate::part::Part;
 use crate::parts::visit_file;
 use crate::{Ledger, Store, StoreError};
@@ -23,21 +24,24 @@ impl Store {
     fn demands(&self, precision: &Precision) -> Result<Vec<Demand>, StoreError> {
         let (grid, locator) = (self.snapshot.grid(), Locator::new(&self.snapshot));
         let mut cells: Vec<Vec<Option<f64>>> = vec![Vec::new(); grid.scenarios * grid.pipelines];
-        let columns = [&KEY_COLUMNS[..], &[&precision.metric]].concat();
+        let columns = key_schema(Some((&precision.metric, DataType::Float64)));
         let mut visit = |part: &Part| {
-            part.columns(&columns, |batch| {
-                let values = batch.column_by_name(&precision.metric);
-                let values = values.and_then(|it| it.as_primitive_opt::<Float64Type>());
-                for (row, value) in locator.locate(&batch).zip(values.into_iter().flatten()) {
-                    let Some((slot, _)) = row else { continue };
-                    let cell = &mut cells[slot.scenario * grid.pipelines + slot.pipeline];
-                    cell.resize(cell.len().max(slot.replicate + 1), None);
-                    // Any number is the maximum of itself and NaN, so a success beats a failure.
-                    let known = cell[slot.replicate].get_or_insert(f64::NAN);
-                    *known = known.max(value.unwrap_or(f64::NAN));
-                }
-                Ok(())
-            })
+            part.read(
+                &columns,
+                |_| true,
+                |batch| {
+                    let values = batch[precision.metric.as_str()].as_primitive::<Float64Type>();
+                    for (row, value) in locator.locate(&batch).zip(values) {
+                        let Some((slot, _)) = row else { continue };
+                        let cell = &mut cells[slot.scenario * grid.pipelines + slot.pipeline];
+                        cell.resize(cell.len().max(slot.replicate + 1), None);
+                        // Any number is the maximum of itself and NaN, so a success beats a failure.
+                        let known = cell[slot.replicate].get_or_insert(f64::NAN);
+                        *known = known.max(value.unwrap_or(f64::NAN));
+                    }
+                    Ok(())
+                },
+            )
         };
         visit_file(&self.results_path(), &mut Vec::new(), &mut visit)?;
         self.each_part(&mut Vec::new(), visit)?;

@@ -4,13 +4,16 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::{Builder, TempPath};
 
 use crate::StoreError;
 use crate::error::At;
 
-pub(crate) const DRAFT_PREFIX: &str = ".skewlab-draft-";
+const DRAFT_PREFIX: &str = ".skewlab-draft-";
+/// A draft that has not grown for this long was left by a process that was killed.
+const ABANDONED: Duration = Duration::from_secs(6 * 3600);
 
 /// A hidden file beside its destination. Dropping it removes it.
 pub struct Draft {
@@ -26,8 +29,9 @@ impl Draft {
 
     /// A draft with at most the permissions `mode`, from its first moment.
     pub fn with_mode(destination: &Path, mode: u32) -> Result<Self, StoreError> {
-        let create =
-            |path: &Path| File::options().write(true).create_new(true).mode(mode).open(path);
+        let create = |path: &Path| {
+            File::options().read(true).write(true).create_new(true).mode(mode).open(path)
+        };
         let made = Builder::new().prefix(DRAFT_PREFIX).make_in(folder_of(destination), create);
         let made = made.map_err(|cause| match cause.kind() {
             ErrorKind::NotFound => io::Error::new(cause.kind(), "its folder does not exist"),
@@ -41,6 +45,12 @@ impl Draft {
     pub fn commit_with(mut self, content: &str, destination: &Path) -> Result<(), StoreError> {
         self.write_all(content.as_bytes()).at("write", destination)?;
         self.commit(destination)
+    }
+
+    /// Fills in the checksum that its content has left blank.
+    pub(crate) fn seal(&mut self) -> io::Result<()> {
+        self.out.flush()?;
+        crate::seal::seal(self.out.get_ref())
     }
 
     /// Puts it in place, so that it survives a loss of power.
@@ -67,6 +77,21 @@ impl Write for Draft {
     fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }
+}
+
+/// What cannot be removed does no harm.
+pub(crate) fn remove_abandoned_drafts(folder: &Path) {
+    for path in list(folder).unwrap_or_default() {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if name.starts_with(DRAFT_PREFIX) && is_older(&path, ABANDONED) {
+            let _ = fs::remove_file(&path);
+        }
+    }
+}
+
+pub(crate) fn is_older(path: &Path, age: Duration) -> bool {
+    let modified = fs::metadata(path).and_then(|metadata| metadata.modified());
+    modified.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age))
 }
 
 pub(crate) fn folder_of(file: &Path) -> &Path {

@@ -2,8 +2,19 @@
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use study::snapshot::{RebuildError, SnapshotError};
+
+/// A file whose content is not what was written.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{} is damaged ({cause})", path.display())]
+pub struct Damage {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub cause: String,
+}
 
 /// Why the store could not do what was asked.
 #[derive(Debug, thiserror::Error)]
@@ -30,10 +41,28 @@ pub enum StoreError {
         cause: SnapshotError,
     },
     /// Writing here would displace a file that is not ours.
-    #[error("{} exists and skewlab did not write it; choose another --out", .0.display())]
+    #[error("{} exists and skewlab did not write it; move it away, or write elsewhere", .0.display())]
     Foreign(PathBuf),
-    /// An export would overwrite the store.
-    #[error("{} belongs to the results directory; export to another file", .0.display())]
+    /// The only file that could answer is damaged.
+    #[error("{0}; restore it from a copy, or write it anew: `skewlab run STUDY --out DIR`")]
+    Damaged(#[from] Damage),
+    /// The file does not hold a study's rows.
+    #[error(
+        "cannot read results from {}: it is not a Parquet file that skewlab wrote, so it does not \
+         hold the study. Give the results directory, or a file from `skewlab export DIR -o \
+         rows.parquet`", .0.display()
+    )]
+    NotExported(PathBuf),
+    /// An intact file has a column of a type that this release does not expect.
+    #[error("cannot read the type of the column `{column}` in {}; upgrade skewlab", path.display())]
+    ColumnType {
+        /// The file.
+        path: PathBuf,
+        /// The column.
+        column: String,
+    },
+    /// An output would take the place of results.
+    #[error("{} is where results are kept; write to another file", .0.display())]
     Reserved(PathBuf),
     /// Directories to merge hold different studies.
     #[error(
@@ -70,6 +99,11 @@ impl StoreError {
             _ => true,
         }
     }
+}
+
+/// [`StoreError::Stopped`], once a signal has set `stop`.
+pub(crate) fn stopped_if(stop: &AtomicBool) -> Result<(), StoreError> {
+    if stop.load(Ordering::Relaxed) { Err(StoreError::Stopped) } else { Ok(()) }
 }
 
 fn advice(cause: &io::Error) -> &'static str {

@@ -1,26 +1,30 @@
 //! The study's finished rows, in order and one a key, out of all the files that hold them.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{RecordBatch, UInt64Array};
+use arrow_array::{BooleanArray, RecordBatch, UInt64Array};
+use arrow_schema::SchemaRef;
+use arrow_select::filter::filter_record_batch;
 use arrow_select::take::take_record_batch;
 use study::row::OK;
-use study::{Id, Slot};
+use study::{Id, Slot, Snapshot};
 
+use crate::error::stopped_if;
 use crate::keys::Locator;
-use crate::part::Part;
+use crate::part::{Part, ReadError};
 use crate::parts::visit_file;
+use crate::schema::{in_use, union};
 use crate::sorter::Sorter;
-use crate::{Damage, Digest, Ledger, Store, StoreError, fingerprints};
+use crate::{Damage, Digest, Ledger, Store, StoreError, fingerprints, stored_batch};
 
 /// Conflicts past this many are counted, but not named.
 const NAMED_CONFLICTS: usize = 10;
 
 /// Some finished rows.
 pub struct Rows {
-    /// In the stored schema.
+    /// In the study's stored columns, and any others in which its rows have values.
     pub batch: RecordBatch,
     /// The position of each.
     pub slots: Vec<Slot>,
@@ -70,26 +74,82 @@ impl Store {
         wanted: impl Fn(Slot) -> bool,
         mut visit: impl FnMut(&Rows),
     ) -> Result<Gathered, StoreError> {
-        // The directory has room for its rows, but need not be ours to write in.
-        let writable = tempfile::tempfile_in(&self.directory).is_ok();
-        let scratch = if writable { self.directory.clone() } else { std::env::temp_dir() };
         let stop = &AtomicBool::new(false);
-        self.gather(Reading { scratch: &scratch, thorough: true, wanted: &wanted, stop }, |rows| {
+        let reading = Reading { scratch: &self.directory, thorough: true, wanted: &wanted, stop };
+        self.sort(reading)?.gather(|rows| {
             visit(rows);
             Ok(())
         })
     }
 
-    pub(crate) fn gather(
-        &self,
-        reading: Reading,
+    /// Every wanted row of every intact file, keyed by its index in the grid.
+    pub(crate) fn sort<'a>(&'a self, reading: Reading<'a>) -> Result<Sorted<'a>, StoreError> {
+        let (snapshot, locator) = (&*self.snapshot, Locator::new(&self.snapshot));
+        let sorter = Sorter::new(stored_batch(snapshot, &[]).schema(), reading.scratch);
+        let ledger = self.blank_ledger()?;
+        let mut rows = Sorted { snapshot, reading, sorter, ledger, damaged: Vec::new() };
+        let mut damaged = Vec::from_iter(self.snapshot_damage());
+        self.each_part(&mut damaged, |part| rows.add(part, &locator))?;
+        visit_file(&self.results_path(), &mut damaged, |results| {
+            match reading.thorough || results.record(&locator, &mut rows.ledger)?.has_news {
+                true => rows.add(results, &locator),
+                false => Ok(()),
+            }
+        })?;
+        Ok(Sorted { damaged, ..rows })
+    }
+}
+
+/// A study's rows, with every copy of each.
+pub(crate) struct Sorted<'a> {
+    snapshot: &'a Snapshot,
+    reading: Reading<'a>,
+    sorter: Sorter,
+    ledger: Ledger,
+    damaged: Vec<Damage>,
+}
+
+impl Sorted<'_> {
+    /// The columns of its rows.
+    pub fn schema(&self) -> SchemaRef {
+        self.sorter.schema()
+    }
+
+    fn add(&mut self, part: &Part, locator: &Locator) -> Result<(), ReadError> {
+        let (grid, columns) = (self.snapshot.grid(), part.widen(&self.schema())?);
+        part.read(
+            &columns,
+            |_| true,
+            |batch| {
+                stopped_if(self.reading.stop)?;
+                let keys = locator.locate(&batch).map(|row| {
+                    let (slot, failed) = row.filter(|&(slot, _)| self.ledger.wants(slot))?;
+                    self.ledger.record(slot, failed);
+                    (self.reading.wanted)(slot).then(|| grid.index(slot) as u64)
+                });
+                let keys: Vec<Option<u64>> = keys.collect();
+                if columns != self.schema() {
+                    // A column that only other studies' rows fill is no part of these results.
+                    let own = BooleanArray::from_iter(keys.iter().map(|key| Some(key.is_some())));
+                    let own = filter_record_batch(&batch, &own).expect("a flag for each row");
+                    let wider = union(&self.schema(), &in_use(&own));
+                    self.sorter.widen(wider.expect("some of the columns that were joined above"));
+                }
+                self.sorter.push(&batch, keys.into_iter())
+            },
+        )
+    }
+
+    /// Visits one copy of each row, in order.
+    pub fn gather(
+        self,
         mut visit: impl FnMut(&Rows) -> Result<(), StoreError>,
     ) -> Result<Gathered, StoreError> {
-        let (mut gathered, mut conflicts) = (Gathered::default(), 0);
-        let grid = self.snapshot.grid();
-        let mut ledger = self.blank_ledger()?;
-        self.sort(reading, &mut ledger, &mut gathered.damaged)?.finish(|batch, keys| {
-            reading.go_on()?;
+        let Self { snapshot, reading, sorter, ledger, damaged } = self;
+        let (mut gathered, mut conflicts) = (Gathered { damaged, ..Gathered::default() }, 0);
+        let grid = snapshot.grid();
+        sorter.finish(|batch, keys| {
+            stopped_if(reading.stop)?;
             let hashes = fingerprints(&batch);
             let all = Rows { batch, slots: Vec::new(), fingerprints: hashes };
             let (mut chosen, mut start) = (Vec::new(), 0);
@@ -102,7 +162,7 @@ impl Store {
                 if copies.map(|index| rank(&index)).any(|it| !it.0 && it != rank(&best)) {
                     conflicts += 1;
                     if conflicts <= NAMED_CONFLICTS {
-                        let row = self.snapshot.describe(grid.slot(keys[best] as usize));
+                        let row = snapshot.describe(grid.slot(keys[best] as usize));
                         gathered.conflicts.push(format!("two stored results differ for {row}"));
                     }
                 }
@@ -128,42 +188,5 @@ impl Store {
             gathered.conflicts.push(format!("stored results differ for {more} more rows"));
         }
         Ok(gathered)
-    }
-
-    /// Every wanted row of every intact file, keyed by its index in the grid.
-    fn sort(
-        &self,
-        reading: Reading,
-        ledger: &mut Ledger,
-        damaged: &mut Vec<Damage>,
-    ) -> Result<Sorter, StoreError> {
-        let (locator, grid) = (Locator::new(&self.snapshot), self.snapshot.grid());
-        let mut sorter = Sorter::new(reading.scratch);
-        let mut add = |part: &Part, ledger: &mut Ledger| {
-            part.check()?;
-            part.rows(|batch| {
-                reading.go_on()?;
-                let keys = locator.locate(&batch).map(|row| {
-                    let (slot, failed) = row.filter(|&(slot, _)| ledger.wants(slot))?;
-                    ledger.record(slot, failed);
-                    (reading.wanted)(slot).then(|| grid.index(slot) as u64)
-                });
-                sorter.push(&batch, keys)
-            })
-        };
-        self.each_part(damaged, |part| add(part, ledger))?;
-        visit_file(&self.results_path(), damaged, |results| {
-            match reading.thorough || locator.record(results, ledger)?.has_news {
-                true => add(results, ledger),
-                false => Ok(()),
-            }
-        })?;
-        Ok(sorter)
-    }
-}
-
-impl Reading<'_> {
-    fn go_on(&self) -> Result<(), StoreError> {
-        if self.stop.load(Ordering::Relaxed) { Err(StoreError::Stopped) } else { Ok(()) }
     }
 }

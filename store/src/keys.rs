@@ -1,30 +1,30 @@
 //! From the keys of stored rows to their positions in a study.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
+use arrow_schema::{DataType, Field, Fields, Schema, SchemaRef};
 use study::row::OK;
 use study::{Id, Slot, Snapshot};
 
-use crate::Ledger;
-use crate::part::{Fault, Part};
-
 pub(crate) const KEY_COLUMNS: [&str; 4] = ["scenario_id", "pipeline_id", "replicate", "status"];
+
+/// The [`KEY_COLUMNS`], and perhaps one more.
+pub(crate) fn key_schema(more: Option<(&str, DataType)>) -> SchemaRef {
+    let types = [DataType::Utf8, DataType::Utf8, DataType::Int64, DataType::Utf8];
+    let columns = KEY_COLUMNS.into_iter().zip(types).chain(more);
+    let fields = columns.map(|(name, data_type)| Field::new(name, data_type, true));
+    Arc::new(Schema::new(Fields::from_iter(fields)))
+}
 
 /// Finds stored rows in one study.
 pub(crate) struct Locator {
     scenarios: HashMap<String, usize>,
     pipelines: HashMap<String, usize>,
     replicates: usize,
-}
-
-/// What a file adds to a ledger.
-#[derive(Default)]
-pub(crate) struct Contribution {
-    pub has_news: bool,
-    pub has_unwanted: bool,
 }
 
 impl Locator {
@@ -60,20 +60,5 @@ impl Locator {
             let replicate = usize::try_from(replicate?).ok().filter(|&it| it < self.replicates)?;
             Some((Slot { scenario: scenario?, pipeline: pipeline?, replicate }, status? != OK))
         })
-    }
-
-    /// Notes a file's rows in `ledger`.
-    pub fn record(&self, part: &Part, ledger: &mut Ledger) -> Result<Contribution, Fault> {
-        let mut contribution = Contribution::default();
-        part.columns(&KEY_COLUMNS, |batch| {
-            for row in self.locate(&batch) {
-                match row.filter(|&(slot, _)| ledger.wants(slot)) {
-                    Some((slot, failed)) => contribution.has_news |= ledger.record(slot, failed),
-                    None => contribution.has_unwanted = true,
-                }
-            }
-            Ok(())
-        })?;
-        Ok(contribution)
     }
 }

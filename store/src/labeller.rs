@@ -9,7 +9,8 @@ use serde_json::Value;
 use study::row::{OPTIMISTIC, SCENARIO_COLUMNS};
 use study::{Labels, Slot, Snapshot};
 
-use crate::stored::{counts, numbers, stored_schema, structure, texts};
+use crate::schema::{conform, without_labels};
+use crate::stored::{counts, numbers, structure, texts};
 
 /// Turns stored rows into exported rows.
 #[derive(Clone, Debug)]
@@ -55,9 +56,17 @@ impl Labeller {
         &self.scenarios
     }
 
-    /// The columns of exported rows.
-    pub fn schema(&self) -> SchemaRef {
-        self.label(&RecordBatch::new_empty(stored_schema()), &[]).schema()
+    /// The columns of exported rows that have these stored columns.
+    pub(crate) fn schema(&self, stored: SchemaRef) -> SchemaRef {
+        self.label(&RecordBatch::new_empty(stored), &[]).schema()
+    }
+
+    /// Whether the labels that `exported` has are those of the rows of `slots`.
+    pub(crate) fn agrees_with(&self, exported: &RecordBatch, slots: &[Slot]) -> bool {
+        let expected =
+            self.label(&conform(exported, &without_labels(exported.schema_ref())), slots);
+        let mut columns = exported.schema_ref().fields().iter().zip(exported.columns());
+        columns.all(|(field, values)| expected.column_by_name(field.name()) == Some(values))
     }
 
     /// The exported form of `stored`, whose rows are those of `slots`.

@@ -5,9 +5,10 @@ use std::io::{self, Seek};
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use study::{Id, Snapshot};
+use study::Id;
 
 use crate::compact::Compactor;
+use crate::error::stopped_if;
 use crate::part::{Part, name_of};
 use crate::parts::visit_file;
 use crate::presence::unique_name;
@@ -25,14 +26,21 @@ impl Store {
         let own = Self::open(directory).ok();
         let all = || sources.iter().chain(&own);
         let widest = all().max_by_key(|store| store.snapshot.grid().rows()).expect("a source");
-        if let Some(other) = all().find(|other| !contains(&widest.snapshot, &other.snapshot)) {
+        if let Some(other) = all().find(|other| !widest.snapshot.contains(&other.snapshot)) {
             return Err(StoreError::Different(widest.directory.clone(), other.directory.clone()));
         }
         let (merged, _) = Self::prepare(directory, &widest.snapshot)?;
+        let mut damaged = Vec::from_iter(sources.iter().filter_map(Self::snapshot_damage));
         for id in merged.snapshot.attachments() {
             let path = merged.attachment_path(id);
-            let found = all().find_map(|store| store.attachment(id).ok());
-            if let Some(mut found) = found.filter(|_| !path.exists()) {
+            if path.exists() && merged.attachment_damage(id).is_none() {
+                continue;
+            }
+            let intact = |store: &Self| {
+                let damage = store.attachment_damage(id).map(|damage| damaged.push(damage));
+                store.attachment(id).ok().filter(|_| damage.is_none())
+            };
+            if let Some(mut found) = all().find_map(intact) {
                 let mut draft = Draft::beside(&path)?;
                 io::copy(&mut found, &mut draft).at("write", &path)?;
                 draft.commit(&path)?;
@@ -40,14 +48,14 @@ impl Store {
         }
         merged.write_snapshot()?;
 
-        let (writer, mut damaged) = (unique_name(), Vec::new());
-        let paths = merged.part_paths()?;
-        let mut known: BTreeSet<Id> = paths.iter().filter_map(|it| Some(name_of(it)?.1)).collect();
+        let (writer, mut known) = (unique_name(), BTreeSet::<Id>::new());
+        // A damaged part does not stand in for a source's sound copy of it.
+        merged.each_part(&mut Vec::new(), |part| {
+            known.extend(name_of(&part.path).map(|(_, checksum)| checksum));
+            Ok(())
+        })?;
         let mut copy = |part: &Part| {
-            if stop.load(std::sync::atomic::Ordering::Relaxed) {
-                return Err(StoreError::Stopped.into());
-            }
-            part.check()?;
+            stopped_if(stop)?;
             let checksum = part.checksum()?;
             if known.insert(checksum) {
                 let path = merged.part_path(&writer, checksum);
@@ -68,13 +76,4 @@ impl Store {
         compactor.compact(stop)?;
         Ok((merged, damaged))
     }
-}
-
-/// Whether every row of `part` is a row of `whole`.
-fn contains(whole: &Snapshot, part: &Snapshot) -> bool {
-    let ids = |snapshot: &Snapshot| -> BTreeSet<Id> {
-        let scenarios = snapshot.scenarios.iter().map(|record| record.id);
-        scenarios.chain(snapshot.pipelines.iter().map(|record| record.id)).collect()
-    };
-    whole.replicates >= part.replicates && ids(whole).is_superset(&ids(part))
 }

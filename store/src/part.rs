@@ -1,6 +1,7 @@
-//! One Parquet file of rows: a part, or `results.parquet`, which has a part's columns and more.
+//! One Parquet file of rows: a part, or an exported file, which has a part's columns and labels.
+//! Every reader of results goes through here.
 //!
-//! A part is called `<writer>.<checksum>.parquet`.
+//! A part is called `<writer>.<checksum>.parquet`. An exported file has its checksum inside.
 
 use std::fs::File;
 use std::io::{self, Seek};
@@ -8,40 +9,50 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use arrow_array::RecordBatch;
-use parquet::arrow::ProjectionMask;
+use arrow_schema::{Schema, SchemaRef};
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
 };
-use study::snapshot::{DIGEST_KEY, METADATA_KEY};
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, ProjectionMask};
+use parquet::file::metadata::KeyValue;
+use study::snapshot::SnapshotError;
 use study::{Id, Snapshot};
 
 use crate::draft::is_gone;
-use crate::{Digest, StoreError, fingerprints, stored_schema};
+use crate::error::{Damage, StoreError};
+use crate::keys::{KEY_COLUMNS, Locator, key_schema};
+use crate::ledger::Ledger;
+use crate::schema::{conform, union, without_labels};
+use crate::{Digest, Labeller, fingerprints, seal, stored_batch};
+
+/// The key of the snapshot in an exported file's metadata.
+pub(crate) const STUDY_KEY: &str = "skewlab.study";
+/// The key of the digest of its rows.
+pub(crate) const DIGEST_KEY: &str = "skewlab.digest";
+/// The key of the checksum of its bytes.
+pub(crate) const CHECKSUM_KEY: &str = "skewlab.checksum";
 
 const VALUES_A_BATCH: i64 = 200_000;
 
-/// A file of the store whose content is not what was written.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{} is damaged ({cause})", path.display())]
-pub struct Damage {
-    /// The file.
-    pub path: PathBuf,
-    /// What is wrong with it.
-    pub cause: String,
-}
-
 /// Why a file's rows were not all read.
-pub(crate) enum Fault {
+pub(crate) enum ReadError {
     /// Another process has removed it, so its rows are in a newer file.
     Gone,
     Damaged(Damage),
     Fatal(StoreError),
 }
 
-impl From<StoreError> for Fault {
+impl From<StoreError> for ReadError {
     fn from(error: StoreError) -> Self {
         Self::Fatal(error)
     }
+}
+
+/// What a file adds to a ledger.
+#[derive(Default)]
+pub(crate) struct Contribution {
+    pub has_news: bool,
+    pub has_unwanted: bool,
 }
 
 /// An open file of rows.
@@ -52,82 +63,162 @@ pub(crate) struct Part {
 }
 
 impl Part {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
-        let file = File::open(path).map_err(|cause| system_fault(path, cause))?;
+    /// Opens it, and checks all its bytes.
+    pub fn open(path: &Path) -> Result<Self, ReadError> {
+        let part = Self::open_unchecked(path)?;
+        let intact = match (name_of(path), part.note(CHECKSUM_KEY)) {
+            (Some((_, expected)), _) => part.checksum()? == expected,
+            (None, Some(checksum)) => {
+                seal::is_intact(&part.file, checksum).map_err(|cause| system_error(path, cause))?
+            }
+            (None, None) => part.is_intact_without_checksum()?,
+        };
+        if !intact {
+            return Err(damaged(path, "its checksum does not match"));
+        }
+        match part.has_keys() {
+            true => Ok(part),
+            false => Err(damaged(path, "its rows have no keys")),
+        }
+    }
+
+    /// Reads its footer alone, for a look at what kind of file it is.
+    pub fn open_unchecked(path: &Path) -> Result<Self, ReadError> {
+        let file = File::open(path).map_err(|cause| system_error(path, cause))?;
         let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
         let metadata = decode(path, &file, || ArrowReaderMetadata::load(&file, options))?;
-        let columns = metadata.schema();
-        let schema = stored_schema();
-        let lacking = schema.fields().iter().find(|field| {
-            !columns
-                .field_with_name(field.name())
-                .is_ok_and(|it| it.data_type() == field.data_type())
-        });
-        match lacking {
-            Some(field) => Err(damaged(path, format!("it has no column `{}`", field.name()))),
-            None => Ok(Self { path: path.to_owned(), file, metadata }),
-        }
+        Ok(Self { path: path.to_owned(), file, metadata })
     }
 
     /// The study of an exported file.
     pub fn snapshot(&self) -> Option<Snapshot> {
-        Snapshot::from_json(self.note(METADATA_KEY)?).ok()
+        self.parse_snapshot()?.ok()
     }
 
-    fn note(&self, key: &str) -> Option<&str> {
-        let notes = self.metadata.metadata().file_metadata().key_value_metadata()?;
-        notes.iter().find(|note| note.key == key)?.value.as_deref()
+    pub fn parse_snapshot(&self) -> Option<Result<Snapshot, SnapshotError>> {
+        self.note(STUDY_KEY).map(Snapshot::from_json)
     }
 
-    /// Reads it whole, and compares it with the checksum in its name or the digest inside it.
-    pub fn check(&self) -> Result<(), Fault> {
-        let intact = match name_of(&self.path) {
-            Some((_, expected)) => self.checksum()? == expected,
-            None => {
-                let mut digest = Digest::default();
-                self.rows(|batch| {
-                    digest.extend(fingerprints(&batch));
-                    Ok(())
-                })?;
-                self.note(DIGEST_KEY) == Some(&digest.to_string())
-            }
+    /// Whether it is an exported file, intact or not.
+    pub fn is_export(&self) -> bool {
+        self.notes().iter().any(|note| note.key.starts_with("skewlab."))
+    }
+
+    /// Whether some other program wrote it, as far as a file that may be damaged can tell.
+    pub fn is_foreign(&self) -> bool {
+        let writer = self.metadata.metadata().file_metadata().created_by();
+        !self.is_export() && writer.is_some_and(|name| !name.starts_with("parquet-rs"))
+    }
+
+    pub fn note(&self, key: &str) -> Option<&str> {
+        self.notes().iter().find(|note| note.key == key)?.value.as_deref()
+    }
+
+    fn notes(&self) -> &[KeyValue] {
+        self.metadata.metadata().file_metadata().key_value_metadata().map_or(&[], Vec::as_slice)
+    }
+
+    fn has_keys(&self) -> bool {
+        let stored = self.schema();
+        KEY_COLUMNS.iter().all(|name| stored.index_of(name).is_ok())
+    }
+
+    /// Release 0.1.0 wrote no checksum. Its files are checked by the digest of their values, and
+    /// by whether their labels and ids follow from their study.
+    fn is_intact_without_checksum(&self) -> Result<bool, ReadError> {
+        let usual = [ARROW_SCHEMA_META_KEY, STUDY_KEY, DIGEST_KEY];
+        let has_usual_notes = self.notes().iter().all(|note| usual.contains(&note.key.as_str()));
+        let Some(snapshot) = self.snapshot().filter(Snapshot::has_matching_ids) else {
+            return Ok(false);
         };
-        intact.then_some(()).ok_or_else(|| damaged(&self.path, "its checksum does not match"))
+        let schema = union(&stored_batch(&snapshot, &[]).schema(), &self.schema());
+        let (Ok(schema), true) = (schema, has_usual_notes && self.has_keys()) else {
+            return Ok(false);
+        };
+        let (locator, labeller) = (Locator::new(&snapshot), Labeller::new(&snapshot));
+        let (mut digest, mut intact) = (Digest::default(), true);
+        self.batches(ProjectionMask::all(), |batch| {
+            let stored = conform(&batch, &schema);
+            digest.extend(fingerprints(&stored));
+            let slots: Option<Vec<_>> = locator.locate(&stored).map(|row| Some(row?.0)).collect();
+            intact &= slots.is_some_and(|slots| labeller.agrees_with(&batch, &slots));
+            Ok(())
+        })?;
+        Ok(intact && self.note(DIGEST_KEY) == Some(&digest.to_string()))
     }
 
-    pub fn checksum(&self) -> Result<Id, Fault> {
-        checksum(&self.file).map_err(|cause| system_fault(&self.path, cause))
+    pub fn checksum(&self) -> Result<Id, ReadError> {
+        checksum(&self.file).map_err(|cause| system_error(&self.path, cause))
     }
 
-    /// Visits its rows, in the stored schema.
-    pub fn rows(
+    /// The stored columns that it was written with.
+    pub fn schema(&self) -> SchemaRef {
+        without_labels(self.metadata.schema())
+    }
+
+    /// The columns of `known`, and then those that only this file has.
+    pub fn widen(&self, known: &Schema) -> Result<SchemaRef, StoreError> {
+        union(known, &self.schema())
+            .map_err(|column| StoreError::ColumnType { path: self.path.clone(), column })
+    }
+
+    /// Visits its rows, in the columns of `schema`. It decodes those that `wanted` accepts by their
+    /// path of names; the others are null, as are those that it lacks.
+    pub fn read(
         &self,
+        schema: &SchemaRef,
+        wanted: impl Fn(&[String]) -> bool,
         mut visit: impl FnMut(RecordBatch) -> Result<(), StoreError>,
-    ) -> Result<(), Fault> {
-        let schema = stored_schema();
-        let names: Vec<&str> = schema.fields().iter().map(|field| field.name().as_str()).collect();
-        self.columns(&names, |batch| {
-            let columns = names.iter().map(|name| batch[*name].clone()).collect();
-            visit(RecordBatch::try_new(stored_schema(), columns).expect("checked on opening"))
-        })
+    ) -> Result<(), ReadError> {
+        self.widen(schema)?;
+        let leaves = self.metadata.parquet_schema();
+        let decoded = (0..leaves.num_columns()).filter(|&leaf| {
+            let column = leaves.column(leaf);
+            let path = column.path().parts();
+            schema.index_of(&path[0]).is_ok() && wanted(path)
+        });
+        self.batches(ProjectionMask::leaves(leaves, decoded), |it| visit(conform(&it, schema)))
     }
 
-    /// Visits some columns of the stored schema.
-    pub fn columns(
+    /// Notes its rows in `ledger`.
+    pub fn record(
         &self,
-        names: &[&str],
+        locator: &Locator,
+        ledger: &mut Ledger,
+    ) -> Result<Contribution, ReadError> {
+        let mut contribution = Contribution::default();
+        self.read(
+            &key_schema(None),
+            |_| true,
+            |batch| {
+                for row in locator.locate(&batch) {
+                    match row.filter(|&(slot, _)| ledger.wants(slot)) {
+                        Some((slot, failed)) => {
+                            contribution.has_news |= ledger.record(slot, failed)
+                        }
+                        None => contribution.has_unwanted = true,
+                    }
+                }
+                Ok(())
+            },
+        )?;
+        Ok(contribution)
+    }
+
+    fn batches(
+        &self,
+        mask: ProjectionMask,
         mut visit: impl FnMut(RecordBatch) -> Result<(), StoreError>,
-    ) -> Result<(), Fault> {
-        let roots = names.iter().filter_map(|name| self.metadata.schema().index_of(name).ok());
-        let mask = ProjectionMask::roots(self.metadata.parquet_schema(), roots);
+    ) -> Result<(), ReadError> {
         // A row of wide data holds thousands of values, so batches are sized by values.
         let widths = self.metadata.metadata().row_groups().iter().map(|group| {
             let leaves =
                 group.columns().iter().enumerate().filter(|(at, _)| mask.leaf_included(*at));
-            leaves.map(|(_, leaf)| leaf.num_values()).sum::<i64>() / group.num_rows().max(1)
+            let values = leaves.map(|(_, leaf)| leaf.num_values()).fold(0, i64::saturating_add);
+            values / group.num_rows().max(1)
         });
         let batch_rows = (VALUES_A_BATCH / widths.max().unwrap_or(1).max(4)).clamp(1, 8192);
-        let file = self.file.try_clone().map_err(|cause| system_fault(&self.path, cause))?;
+        let file = self.file.try_clone().map_err(|cause| system_error(&self.path, cause))?;
         let builder =
             ParquetRecordBatchReaderBuilder::new_with_metadata(file, self.metadata.clone());
         let builder = builder.with_projection(mask).with_batch_size(batch_rows as usize);
@@ -144,24 +235,24 @@ fn decode<T, E: ToString>(
     path: &Path,
     file: &File,
     step: impl FnOnce() -> Result<T, E>,
-) -> Result<T, Fault> {
+) -> Result<T, ReadError> {
     let cause = match catch_unwind(AssertUnwindSafe(step)) {
         Ok(Ok(value)) => return Ok(value),
         Ok(Err(error)) => error.to_string(),
         Err(_) => "it is not valid Parquet".to_owned(),
     };
     // A disk or network that fails to deliver the bytes says nothing about the bytes.
-    Err(checksum(file).map_or_else(|cause| system_fault(path, cause), |_| damaged(path, cause)))
+    Err(checksum(file).map_or_else(|cause| system_error(path, cause), |_| damaged(path, cause)))
 }
 
-fn damaged(path: &Path, cause: impl Into<String>) -> Fault {
-    Fault::Damaged(Damage { path: path.to_owned(), cause: cause.into() })
+fn damaged(path: &Path, cause: impl Into<String>) -> ReadError {
+    ReadError::Damaged(Damage { path: path.to_owned(), cause: cause.into() })
 }
 
-fn system_fault(path: &Path, cause: io::Error) -> Fault {
+fn system_error(path: &Path, cause: io::Error) -> ReadError {
     match is_gone(&cause) {
-        true => Fault::Gone,
-        false => Fault::Fatal(StoreError::Io { action: "read", path: path.to_owned(), cause }),
+        true => ReadError::Gone,
+        false => ReadError::Fatal(StoreError::Io { action: "read", path: path.to_owned(), cause }),
     }
 }
 

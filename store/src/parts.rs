@@ -5,14 +5,16 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use study::Id;
 
 use crate::draft::list;
-use crate::part::{Fault, Part, name_of};
-use crate::{At, Damage, Draft, PARTS, Store, StoreError, stored_schema};
+use crate::layout::PARTS;
+use crate::part::{Part, ReadError, name_of};
+use crate::{At, Damage, Draft, Store, StoreError};
 
 /// A Parquet writer holds a whole row group in memory.
 pub(crate) const ROW_GROUP_BYTES: usize = 16 << 20;
@@ -33,7 +35,7 @@ impl Store {
     pub(crate) fn each_part(
         &self,
         damaged: &mut Vec<Damage>,
-        mut visit: impl FnMut(&Part) -> Result<(), Fault>,
+        mut visit: impl FnMut(&Part) -> Result<(), ReadError>,
     ) -> Result<(), StoreError> {
         let (mut seen, mut calm_listings) = (BTreeSet::new(), 0);
         // One listing can miss both a part that is being replaced and its replacement.
@@ -49,17 +51,17 @@ impl Store {
     }
 }
 
-/// Opens and visits one file, noting damage. False if the file is gone.
+/// Visits one file if it is intact, and otherwise notes the damage. False if the file is gone.
 pub(crate) fn visit_file(
     path: &Path,
     damaged: &mut Vec<Damage>,
-    visit: impl FnOnce(&Part) -> Result<(), Fault>,
+    visit: impl FnOnce(&Part) -> Result<(), ReadError>,
 ) -> Result<bool, StoreError> {
     match Part::open(path).and_then(|part| visit(&part)) {
         Ok(()) => {}
-        Err(Fault::Damaged(damage)) => damaged.push(damage),
-        Err(Fault::Gone) => return Ok(false),
-        Err(Fault::Fatal(error)) => return Err(error),
+        Err(ReadError::Damaged(damage)) => damaged.push(damage),
+        Err(ReadError::Gone) => return Ok(false),
+        Err(ReadError::Fatal(error)) => return Err(error),
     }
     Ok(true)
 }
@@ -87,7 +89,7 @@ pub(crate) struct NewPart<'a> {
 }
 
 impl<'a> NewPart<'a> {
-    pub fn new(store: &'a Store) -> Result<Self, StoreError> {
+    pub fn new(store: &'a Store, schema: SchemaRef) -> Result<Self, StoreError> {
         let folder = store.folder(PARTS)?;
         let draft = Draft::beside(&folder.join("a new part"))?;
         let properties = WriterProperties::builder()
@@ -95,7 +97,7 @@ impl<'a> NewPart<'a> {
             .set_statistics_enabled(EnabledStatistics::None)
             .set_max_row_group_bytes(Some(ROW_GROUP_BYTES));
         let hashing = Hashing { draft, hasher: blake3::Hasher::new() };
-        let out = ArrowWriter::try_new(hashing, stored_schema(), Some(properties.build()));
+        let out = ArrowWriter::try_new(hashing, schema, Some(properties.build()));
         Ok(Self { store, out: out.at("save rows in", &folder)?, folder })
     }
 

@@ -5,21 +5,20 @@
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::draft::{DRAFT_PREFIX, list};
-use crate::{ATTACHMENTS, At, Draft, PARTS, Store, StoreError, WRITERS};
+use crate::draft::{is_older, list, remove_abandoned_drafts};
+use crate::layout::{ATTACHMENTS, PARTS, WRITERS};
+use crate::{At, Draft, Store, StoreError};
 
 /// A run whose note is older than this is not shown as running.
 const FRESH: Duration = Duration::from_secs(20);
 /// A run whose note is older than this is taken for dead. It allows for clocks that disagree.
 const DEAD: Duration = Duration::from_secs(120);
-/// A draft that has not grown for this long was left by a run that was killed.
-const ABANDONED: Duration = Duration::from_secs(6 * 3600);
 
 /// What one run is doing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -81,11 +80,6 @@ pub(crate) fn unique_name() -> String {
     format!("{:016x}", RandomState::new().hash_one(std::process::id()))
 }
 
-fn is_older(path: &Path, age: Duration) -> bool {
-    let modified = fs::metadata(path).and_then(|metadata| metadata.modified());
-    modified.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age))
-}
-
 impl Store {
     /// What each live run is doing.
     pub fn activities(&self) -> Vec<Activity> {
@@ -108,16 +102,14 @@ impl Store {
 
     /// Removes the notes and drafts of dead runs. What cannot be removed does no harm.
     pub(crate) fn sweep(&self) {
-        let files = |folder| list(&self.directory.join(folder)).unwrap_or_default();
-        let is_draft = |path: &PathBuf| {
-            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DRAFT_PREFIX))
-        };
-        let drafts = ["", PARTS, ATTACHMENTS, WRITERS].into_iter().flat_map(files).filter(is_draft);
+        for folder in ["", PARTS, ATTACHMENTS, WRITERS] {
+            remove_abandoned_drafts(&self.directory.join(folder));
+        }
         let is_note = |path: &PathBuf| {
             fs::read(path).is_ok_and(|note| serde_json::from_slice::<Activity>(&note).is_ok())
         };
-        let notes = files(WRITERS).into_iter().filter(|path| is_older(path, DEAD)).filter(is_note);
-        for path in drafts.filter(|path| is_older(path, ABANDONED)).chain(notes) {
+        let notes = list(&self.directory.join(WRITERS)).unwrap_or_default();
+        for path in notes.into_iter().filter(|path| is_older(path, DEAD)).filter(is_note) {
             let _ = fs::remove_file(path);
         }
     }

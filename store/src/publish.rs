@@ -5,9 +5,10 @@ use std::sync::atomic::AtomicBool;
 
 use crate::draft::unless_gone;
 use crate::keys::Locator;
-use crate::part::{Fault, Part};
+use crate::layout::{PARTS, RESULTS};
+use crate::part::{Part, ReadError};
 use crate::parts::visit_file;
-use crate::{At, Damage, Format, Ledger, PARTS, Store, StoreError};
+use crate::{At, Damage, Draft, Format, Ledger, Store, StoreError, guard};
 
 /// The writer in the name of a part that was once `results.parquet`.
 const RETIRED: &str = "results";
@@ -27,14 +28,17 @@ impl Store {
     /// Writes `results.parquet`, if every row is there.
     pub fn publish(&self, stop: &AtomicBool) -> Result<Publication, StoreError> {
         let path = self.results_path();
-        let (draft, gathered) = self.draft_export(&path, Format::Parquet, stop)?;
+        let mut draft = Draft::beside(&path)?;
+        let gathered = self.write_rows(&mut draft, &path, Format::Parquet, stop)?;
         if !gathered.is_complete {
             return Ok(Publication::Incomplete(gathered.damaged));
         }
         if self.is_replaced() {
             return Ok(Publication::Replaced);
         }
+        guard::check_own(&self.directory, RESULTS)?;
         self.retire_stale_results()?;
+        self.retire_reports(Some(&gathered.digest.to_string()))?;
         draft.commit(&path)?;
         if self.is_replaced() {
             Self::open(&self.directory)?.retire_stale_results()?;
@@ -55,14 +59,14 @@ impl Store {
         is_outdated: impl Fn(Option<&study::Snapshot>) -> bool,
     ) -> Result<(), StoreError> {
         let (path, mut damaged) = (self.results_path(), Vec::new());
+        let study = Part::open_unchecked(&path).ok().and_then(|results| results.snapshot());
+        if !is_outdated(study.as_ref()) {
+            return Ok(());
+        }
         visit_file(&path, &mut damaged, |results| {
-            if !is_outdated(results.snapshot().as_ref()) {
-                return Ok(());
-            }
             if self.parts_repeat(results)? {
                 unless_gone(fs::remove_file(&path)).at("remove", &path)?;
             } else {
-                results.check()?;
                 self.folder(PARTS)?;
                 let part = self.part_path(RETIRED, results.checksum()?);
                 unless_gone(fs::rename(&path, part)).at("move", &path)?;
@@ -73,13 +77,19 @@ impl Store {
     }
 
     /// Whether intact parts hold every row of an exported file.
-    pub(crate) fn parts_repeat(&self, results: &Part) -> Result<bool, Fault> {
+    pub(crate) fn parts_repeat(&self, results: &Part) -> Result<bool, ReadError> {
+        self.repeats(results, false)
+    }
+
+    /// Whether the parts, with `results.parquet` if that is `counted`, hold every row of `results`.
+    pub(crate) fn repeats(&self, results: &Part, counted: bool) -> Result<bool, ReadError> {
         let Some(snapshot) = results.snapshot() else { return Ok(false) };
         let (locator, mut ledger) = (Locator::new(&snapshot), Ledger::new(snapshot.grid()));
-        self.each_part(&mut Vec::new(), |part| {
-            part.check()?;
-            locator.record(part, &mut ledger).map(drop)
-        })?;
-        Ok(!locator.record(results, &mut ledger)?.has_news)
+        let mut record = |part: &Part| part.record(&locator, &mut ledger).map(drop);
+        self.each_part(&mut Vec::new(), &mut record)?;
+        if counted {
+            visit_file(&self.results_path(), &mut Vec::new(), record)?;
+        }
+        Ok(!results.record(&locator, &mut ledger)?.has_news)
     }
 }

@@ -5,17 +5,17 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
-use std::io::{Cursor, Read, Seek, SeekFrom, Write};
-use std::ops::Range;
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use arrow_array::RecordBatch;
 use arrow_ipc::reader::StreamReader;
 use arrow_ipc::writer::StreamWriter;
-use arrow_schema::ArrowError;
+use arrow_schema::{ArrowError, SchemaRef};
 use arrow_select::interleave::interleave_record_batch;
-use tempfile::SpooledTempFile;
 
+use crate::schema::conform;
+use crate::spill::{Extent, Spill};
 use crate::{At, StoreError};
 
 /// The bytes that are sorted at once.
@@ -27,14 +27,16 @@ const CHUNKS_A_BATCH: usize = 16;
 
 /// A place in the temporary file: the rows' keys, then the rows as an Arrow stream.
 struct Chunk {
-    bytes: Range<u64>,
+    extent: Extent,
     rows: usize,
 }
 
 pub(crate) struct Sorter {
     run_bytes: usize,
     folder: PathBuf,
-    spill: SpooledTempFile,
+    spill: Spill,
+    /// The columns that rows come out with.
+    schema: SchemaRef,
     runs: Vec<VecDeque<Chunk>>,
     /// The next run's batches, each with the bytes of one of its rows.
     batches: Vec<(RecordBatch, usize)>,
@@ -55,19 +57,32 @@ struct Head {
 
 impl Sorter {
     /// What does not fit in memory goes to `folder`.
-    pub fn new(folder: &Path) -> Self {
-        Self::with_run_bytes(folder, RUN_BYTES)
+    pub fn new(schema: SchemaRef, folder: &Path) -> Self {
+        Self::with_run_bytes(schema, folder, RUN_BYTES)
     }
 
-    fn with_run_bytes(folder: &Path, run_bytes: usize) -> Self {
+    fn with_run_bytes(schema: SchemaRef, folder: &Path, run_bytes: usize) -> Self {
         Self {
             run_bytes,
             folder: folder.to_owned(),
-            spill: tempfile::spooled_tempfile_in(run_bytes / 2, folder),
+            spill: Spill::new(folder, run_bytes / 2),
+            schema,
             runs: Vec::new(),
             batches: Vec::new(),
             entries: Vec::new(),
             bytes: 0,
+        }
+    }
+
+    pub fn schema(&self) -> SchemaRef {
+        self.schema.clone()
+    }
+
+    /// Takes on more columns, which are null in the rows so far.
+    pub fn widen(&mut self, schema: SchemaRef) {
+        if schema != self.schema {
+            self.batches.iter_mut().for_each(|(batch, _)| *batch = conform(batch, &schema));
+            self.schema = schema;
         }
     }
 
@@ -81,7 +96,7 @@ impl Sorter {
         self.entries.extend(keys.zip(0..).filter_map(|(key, row)| Some((key?, source, row))));
         if self.entries.len() > before {
             let bytes = batch.get_array_memory_size();
-            self.batches.push((batch.clone(), bytes / batch.num_rows()));
+            self.batches.push((conform(batch, &self.schema), bytes / batch.num_rows()));
             self.bytes += bytes;
         }
         match self.bytes >= self.run_bytes {
@@ -143,10 +158,8 @@ impl Sorter {
             let keys: Vec<u8> = entries.iter().flat_map(|(key, ..)| key.to_le_bytes()).collect();
             let mut stream = StreamWriter::try_new(keys, batch.schema_ref())?;
             stream.write(&batch)?;
-            let start = self.spill.stream_position()?;
-            self.spill.write_all(&stream.into_inner()?)?;
-            let bytes = start..self.spill.stream_position()?;
-            run.push_back(Chunk { bytes, rows: entries.len() });
+            let extent = self.spill.put(&stream.into_inner()?)?;
+            run.push_back(Chunk { extent, rows: entries.len() });
         }
         self.runs.push(run);
         self.entries.clear();
@@ -155,14 +168,12 @@ impl Sorter {
     }
 
     fn next_chunk(&mut self, run: usize) -> Result<Option<Head>, ArrowError> {
-        let Some(Chunk { bytes, rows }) = self.runs[run].pop_front() else { return Ok(None) };
-        let mut content = vec![0; (bytes.end - bytes.start) as usize];
-        self.spill.seek(SeekFrom::Start(bytes.start))?;
-        self.spill.read_exact(&mut content)?;
+        let Some(Chunk { extent, rows }) = self.runs[run].pop_front() else { return Ok(None) };
+        let content = self.spill.get(extent)?;
         let (keys, stream) = content.split_at(rows * size_of::<u64>());
         let keys = keys.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
         let batch = StreamReader::try_new(Cursor::new(stream), None)?.next().transpose()?;
-        let row_bytes = content.len() / rows;
+        let (batch, row_bytes) = (batch.map(|it| conform(&it, &self.schema)), content.len() / rows);
         Ok(batch.map(|batch| Head { batch, keys, next: 0, row_bytes, source: None }))
     }
 }
@@ -174,20 +185,22 @@ mod tests {
     use arrow_array::cast::AsArray;
     use arrow_array::types::UInt64Type;
     use arrow_array::{ArrayRef, UInt64Array};
+    use arrow_schema::{DataType, Field, Schema};
 
     use super::*;
 
     #[test]
     fn rows_of_many_runs_come_out_sorted_with_equal_keys_together() {
         let folder = tempfile::tempdir().unwrap();
-        let mut sorter = Sorter::with_run_bytes(folder.path(), 60_000);
+        let schema = Arc::new(Schema::new(vec![Field::new("value", DataType::UInt64, true)]));
+        let mut sorter = Sorter::with_run_bytes(schema, folder.path(), 60_000);
         let values: Vec<u64> = (0..30_000).map(|it| it * 7919 % 10_007).collect();
         for values in values.chunks(1000) {
             let column: ArrayRef = Arc::new(UInt64Array::from(values.to_vec()));
             let batch = RecordBatch::try_from_iter([("value", column)]).unwrap();
             sorter.push(&batch, values.iter().map(|&it| (it % 5 > 0).then_some(it))).unwrap();
         }
-        assert!(sorter.runs.len() > 2 && sorter.spill.is_rolled());
+        assert!(sorter.runs.len() > 2);
         let mut sorted = Vec::new();
         let visit = |batch: RecordBatch, keys: &[u64]| {
             assert_eq!(batch["value"].as_primitive::<UInt64Type>().values(), keys);

@@ -1,26 +1,19 @@
 //! Rows as Arrow columns, without labels.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use arrow_array::{
     ArrayRef, Float64Array, Int64Array, ListArray, RecordBatch, StringArray, StructArray,
 };
 use arrow_buffer::OffsetBufferBuilder;
-use arrow_schema::{Field, SchemaRef};
+use arrow_schema::Field;
 use sim_core::metrics::{Metrics, SelectionMetrics};
 use study::row::{FAILED, OK, Split};
 use study::{Id, Row, Slot, Snapshot};
 
 type Column = (&'static str, ArrayRef);
 
-/// The columns of the store's parts: a row's key and its values.
-pub fn stored_schema() -> SchemaRef {
-    static SCHEMA: LazyLock<SchemaRef> =
-        LazyLock::new(|| batch(&[], |_| unreachable!("there are no rows")).schema());
-    Arc::clone(&SCHEMA)
-}
-
-/// Rows of the study of `snapshot`, in the columns of [`stored_schema`].
+/// Rows of the study of `snapshot`, as the store's parts hold them: a key and its values.
 pub fn stored_batch(snapshot: &Snapshot, rows: &[Row]) -> RecordBatch {
     batch(rows, |slot| [snapshot.scenarios[slot.scenario].id, snapshot.pipelines[slot.pipeline].id])
 }

@@ -1,12 +1,13 @@
-//! What a directory holds, from the keys of its rows alone.
+//! What a directory holds, from the keys of the rows of its intact files.
 
 use std::collections::HashMap;
 
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
+use arrow_schema::DataType;
 use study::Slot;
 
-use crate::keys::{KEY_COLUMNS, Locator};
+use crate::keys::{Locator, key_schema};
 use crate::part::Part;
 use crate::parts::visit_file;
 use crate::{Damage, Ledger, Store, StoreError};
@@ -43,14 +44,15 @@ impl Store {
     pub fn survey(&self) -> Result<Survey, StoreError> {
         let locator = Locator::new(&self.snapshot);
         let mut ledger = self.blank_ledger()?;
-        let (mut published, mut has_unwanted, mut damaged) = (false, false, Vec::new());
+        let (mut published, mut has_unwanted) = (false, false);
+        let mut damaged = Vec::from_iter(self.snapshot_damage());
         visit_file(&self.results_path(), &mut damaged, |results| {
-            locator.record(results, &mut ledger)?;
+            results.record(&locator, &mut ledger)?;
             published = ledger.is_complete() && results.snapshot().as_ref() == Some(&self.snapshot);
             Ok(())
         })?;
         self.each_part(&mut damaged, |part| {
-            let contribution = locator.record(part, &mut ledger)?;
+            let contribution = part.record(&locator, &mut ledger)?;
             published &= !contribution.has_news;
             has_unwanted |= contribution.has_unwanted;
             Ok(())
@@ -80,9 +82,10 @@ impl Store {
             }
             Ok(())
         };
-        let columns = [&KEY_COLUMNS[..], &["message"]].concat();
-        let mut visit = |part: &Part| part.columns(&columns, &mut count);
-        if !visit_file(&self.results_path(), &mut Vec::new(), &mut visit)? {
+        let columns = key_schema(Some(("message", DataType::Utf8)));
+        let mut visit = |part: &Part| part.read(&columns, |_| true, &mut count);
+        let mut damaged = Vec::new();
+        if !visit_file(&self.results_path(), &mut damaged, &mut visit)? || !damaged.is_empty() {
             self.each_part(&mut Vec::new(), visit)?;
         }
         let mut kinds: Vec<_> = (kinds.into_iter())

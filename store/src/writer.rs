@@ -133,7 +133,7 @@ fn save_all(
 }
 
 fn save(store: &Store, name: &str, rows: &[Row]) -> Result<(PathBuf, u64), StoreError> {
-    let mut part = NewPart::new(store)?;
+    let mut part = NewPart::new(store, stored_batch(&store.snapshot, &[]).schema())?;
     for rows in rows.chunks(ROWS_A_BATCH) {
         part.write(&stored_batch(&store.snapshot, rows))?;
     }

@@ -5,10 +5,14 @@ pub mod supervisor;
 
 mod allocation;
 mod pool;
+mod recompute;
 mod remote;
 mod scatter;
 mod self_test;
+mod verify;
 
 pub use pool::{Output, Pool, available_threads, thread_pool};
+pub use recompute::{RecomputeError, Recomputed, StoredCode, recompute};
 pub use remote::WorkError;
 pub use self_test::build;
+pub use verify::{Verification, verify};

@@ -4,8 +4,11 @@ use super::{Comparison, Difference, Ranking, Test};
 use crate::results::{Cell, Column};
 use crate::stats::holm;
 use crate::summary::{OPTIMISTIC, Precision, averaged_over};
-use crate::table::{Style, Table};
-use crate::{Metric, Refusal};
+use crate::table::{Style, Table, grouped};
+use crate::{Metric, Refusal, Results};
+
+/// The most lines in a table of all pairs, whose number is about half the square of the methods'.
+const MAX_PAIRS: usize = 500_000;
 
 impl Comparison<'_> {
     /// Each method's paired difference from the baseline. Holm's family is a metric's rows.
@@ -95,6 +98,18 @@ impl Comparison<'_> {
     /// Every pair of methods over the blocks, the better ranked first. Holm's family is a
     /// group's pairs.
     pub fn all_pairs(&self, metrics: &[Metric], precision: Precision) -> Result<Table, Refusal> {
+        let methods = |group: &Results| group.count(&self.between);
+        let groups = self.results.split(&self.by);
+        let pairs = groups.iter().map(methods).map(|count| count * (count - 1) / 2);
+        let pairs = pairs.sum::<usize>() * metrics.len();
+        if pairs > MAX_PAIRS {
+            return Err(Refusal(format!(
+                "that is {} tests of pairs, and the limit is {}; keep fewer methods with --where, \
+                 or compare them all with --ranks",
+                grouped(pairs),
+                grouped(MAX_PAIRS)
+            )));
+        }
         self.each_ranking(metrics, |ranking, metric| {
             let (order, methods, friedman) = (ranking.order(), &ranking.methods, &ranking.friedman);
             let pairs: Vec<(usize, usize)> = (0..order.len())

@@ -6,6 +6,7 @@ mod level;
 mod methods;
 mod read;
 mod rows;
+mod source;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ pub use factor::{Column, Factor};
 pub use filter::Condition;
 pub use read::{Reader, Wanted};
 pub(crate) use rows::Rows;
+pub use source::{ReadError, Source};
 
 use crate::Metric;
 use crate::stats::{Estimate, Series};

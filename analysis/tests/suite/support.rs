@@ -1,21 +1,18 @@
-//! Results with any values, through the same Parquet that an export has.
+//! Results with any values, through the same columns that the store has.
 
 use std::sync::LazyLock;
 
-use parquet::arrow::ArrowWriter;
-use parquet::file::metadata::KeyValue;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use sim_core::Shape;
 use sim_core::metrics::{Metrics, SelectionMetrics};
 use sim_core::select::Point;
-use skewlab_analysis::results::{Column, Wanted};
+use skewlab_analysis::results::{Column, Reader, Wanted};
 use skewlab_analysis::summary::Precision;
 use skewlab_analysis::table::Value as Entry;
 use skewlab_analysis::{Metric, Results, Table};
-use store::{Labeller, stored_batch};
+use store::stored_batch;
 use study::row::Split;
-use study::snapshot::METADATA_KEY;
 use study::{Id, Row, Slot, Snapshot};
 
 pub const PRECISION: Precision = Precision { level: 0.95, decimals: 4 };
@@ -123,13 +120,9 @@ impl Design<'_> {
         });
         let rows: Vec<Row> = rows.collect();
         let slots: Vec<Slot> = rows.iter().map(|row| row.slot).collect();
-        let batch = Labeller::new(&snapshot).label(&stored_batch(&snapshot, &rows), &slots);
-
-        let mut writer =
-            ArrowWriter::try_new(tempfile::tempfile().unwrap(), batch.schema(), None).unwrap();
-        writer.append_key_value_metadata(KeyValue::new(METADATA_KEY.into(), snapshot.to_json()));
-        writer.write(&batch).unwrap();
         let wanted = Wanted { metrics: Metric::all().collect(), folds: true, selections: true };
-        Results::read(writer.into_inner().unwrap(), &wanted).unwrap()
+        let mut reader = Reader::new(snapshot.clone(), &wanted).unwrap();
+        reader.take(&stored_batch(&snapshot, &rows), &slots);
+        reader.finish(None)
     }
 }

@@ -1,18 +1,13 @@
 //! Results from a directory or from an exported file.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use analysis::results::{Column, Condition, Reader, Wanted};
+use analysis::results::{Column, Condition, Source, Wanted};
 use analysis::summary::{USUAL, usual_metrics};
 use analysis::{Metric, Results};
-use store::Store;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::output::note;
-
-const PARQUET_START: &[u8] = b"PAR1";
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -25,46 +20,20 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn read(&self, wanted: &Wanted) -> Result<Results> {
-        let results = match self.path.is_dir() {
-            true => read_store(&Store::open(&self.path)?, wanted)?,
-            false => read_file(&self.path, wanted)?,
-        };
-        Ok(results.filter(&self.conditions)?)
+    pub fn open(&self) -> Result<Source> {
+        Ok(Source::open(&self.path)?)
+    }
+
+    pub fn read(&self, source: &Source, wanted: &Wanted) -> Result<Results> {
+        Ok(read(source, wanted)?.filter(&self.conditions)?)
     }
 }
 
-fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::input(format!("cannot read results from {}: {cause}", path.display()))
-}
-
-fn read_file(path: &Path, wanted: &Wanted) -> Result<Results> {
-    let mut start = Vec::new();
-    let file = File::open(path).map_err(|cause| unreadable(path, cause))?;
-    let read = (&file).take(PARQUET_START.len() as u64).read_to_end(&mut start);
-    read.map_err(|cause| unreadable(path, cause))?;
-    if start != PARQUET_START {
-        let cause = "it is not a Parquet file, and CSV or other text does not hold the study. Give \
-                     the results directory, or a file from `skewlab export DIR -o rows.parquet`";
-        return Err(unreadable(path, cause));
-    }
-    Results::read(file, wanted).map_err(|cause| unreadable(path, cause))
-}
-
-/// From `results.parquet` if it stands, which is far quicker than joining the parts.
-pub fn read_store(store: &Store, wanted: &Wanted) -> Result<Results> {
-    let published = read_file(&store.results_path(), wanted).ok();
-    if let Some(results) = published.filter(|it| it.snapshot() == &**store.snapshot()) {
-        return Ok(results);
-    }
-    let refuse = |cause| unreadable(store.directory(), cause);
-    let mut reader = Reader::new((**store.snapshot()).clone(), wanted).map_err(refuse)?;
-    let mut fault = None;
-    let gathered =
-        store.read(|_| true, |rows| fault = fault.take().or(reader.take(&rows.batch).err()))?;
-    gathered.damaged.iter().for_each(|damage| note(format!("{damage}, and is left out")));
-    gathered.conflicts.iter().for_each(note);
-    fault.map_or_else(|| Ok(reader.finish(Some(gathered.digest.to_string()))), |it| Err(refuse(it)))
+/// Reads results, and tells the user of any damage.
+pub fn read(source: &Source, wanted: &Wanted) -> Result<Results> {
+    let (results, warnings) = source.read(wanted)?;
+    warnings.iter().for_each(note);
+    Ok(results)
 }
 
 #[derive(clap::Args)]
@@ -77,6 +46,7 @@ pub struct Metrics {
 impl Metrics {
     /// The results with these metrics, and with each split's values if `folds` is set.
     pub fn read(&self, input: &Input, folds: bool) -> Result<(Results, Vec<Metric>)> {
+        let source = input.open()?;
         let mut metrics: Vec<Metric> = Vec::new();
         match self.names.as_slice() {
             [] => metrics.extend(USUAL),
@@ -88,7 +58,8 @@ impl Metrics {
                 }
             }
         }
-        let results = input.read(&Wanted { metrics: metrics.clone(), folds, selections: false })?;
+        let results =
+            input.read(&source, &Wanted { metrics: metrics.clone(), folds, selections: false })?;
         if self.names.is_empty() {
             metrics = usual_metrics(&results);
         }

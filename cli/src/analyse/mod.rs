@@ -3,8 +3,17 @@
 mod input;
 mod output;
 
-pub use input::{Input, Metrics, columns, read_store};
-pub use output::{Output, share, spare_results, write};
+pub use input::{Input, Metrics, columns, read};
+pub use output::{Output, share};
+
+impl From<analysis::results::ReadError> for crate::error::Error {
+    fn from(error: analysis::results::ReadError) -> Self {
+        match error {
+            analysis::results::ReadError::Store(error) => error.into(),
+            analysis::results::ReadError::Refused(refusal) => refusal.into(),
+        }
+    }
+}
 
 impl From<analysis::Refusal> for crate::error::Error {
     fn from(refusal: analysis::Refusal) -> Self {

@@ -1,11 +1,11 @@
 //! A table to stdout or to a file, and its notes to stderr.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use analysis::Table;
 use analysis::summary::Precision;
+use store::OutputFile;
 
-use super::Input;
 use crate::error::{Error, Result};
 use crate::output::{note, print};
 
@@ -55,7 +55,7 @@ impl Output {
         Precision { level: self.level, decimals: self.digits.into() }
     }
 
-    pub fn write(&self, table: &Table, input: &Input) -> Result {
+    pub fn write(&self, table: &Table) -> Result {
         let bytes = match self.format()? {
             Format::Table => table.terminal().into_bytes(),
             Format::Csv => table.csv(),
@@ -64,7 +64,7 @@ impl Output {
             Format::Latex => table.latex().into_bytes(),
         };
         match &self.output {
-            Some(path) => write(path, &bytes, input)?,
+            Some(path) => OutputFile::save(path, &bytes)?,
             None => print(String::from_utf8_lossy(&bytes).trim_end_matches('\n'))?,
         }
         table.notes.iter().for_each(note);
@@ -89,32 +89,4 @@ impl Output {
             }
         }
     }
-}
-
-/// Refuses an output that would take the place of a study's results.
-pub fn spare_results(path: &Path) -> Result {
-    if store::Store::reserves(path) { Err(holds_results(path)) } else { Ok(()) }
-}
-
-fn holds_results(path: &Path) -> Error {
-    Error::input(format!("{} is where results are kept; write to another file", path.display()))
-}
-
-/// Writes a file, unless that would put it in place of results.
-pub fn write(path: &Path, bytes: &[u8], input: &Input) -> Result {
-    let is_input =
-        path.canonicalize().is_ok_and(|it| input.path.canonicalize().is_ok_and(|own| own == it));
-    if is_input {
-        return Err(holds_results(path));
-    }
-    spare_results(path)?;
-    std::fs::write(path, bytes).map_err(|cause| {
-        let message = format!("cannot write {}: {cause}", path.display());
-        match cause.kind() {
-            std::io::ErrorKind::NotFound | std::io::ErrorKind::IsADirectory => {
-                Error::input(message)
-            }
-            _ => Error::failure(message),
-        }
-    })
 }

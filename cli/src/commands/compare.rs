@@ -49,6 +49,6 @@ impl Arguments {
             (_, true) => comparison.all_pairs(&metrics, precision)?,
             _ => comparison.paired(&metrics, precision),
         };
-        self.output.write(&table, &self.input)
+        self.output.write(&table)
     }
 }

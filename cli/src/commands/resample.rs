@@ -11,7 +11,7 @@ use sim_core::prepare::Preparation;
 use sim_core::reduce::Reducer;
 use sim_core::resample::Resampled;
 use sim_core::{Context, Dataset, Failure, Method, Sample};
-use store::Draft;
+use store::OutputFile;
 use table::{Original, Output, OutputFormat};
 
 use crate::error::{Error, Result};
@@ -104,7 +104,7 @@ impl Arguments {
                 "{output} is the table that is read; give `-o` another file"
             )));
         }
-        crate::analyse::spare_results(&self.output)?;
+        OutputFile::check(&self.output)?;
         OutputFormat::of(&self.output).ok_or_else(|| {
             Error::input(format!("{output} must end in .csv, .tsv, .xlsx or .parquet"))
         })
@@ -126,8 +126,8 @@ impl Arguments {
                 result => result.map_err(describe),
             };
         }
-        let mut draft = Draft::beside(&self.output).map_err(Error::failure)?;
-        output.write(format, &mut draft).map_err(describe)?;
-        draft.commit(&self.output).map_err(Error::failure)
+        let mut file = OutputFile::create(&self.output).map_err(Error::failure)?;
+        output.write(format, &mut file).map_err(describe)?;
+        file.commit().map_err(Error::failure)
     }
 }

@@ -30,6 +30,6 @@ impl Arguments {
         self.quantiles.sort_by(f64::total_cmp);
         self.quantiles.dedup();
         let table = summary(&results, &by, &metrics, &self.quantiles, self.output.precision());
-        self.output.write(&table, &self.input)
+        self.output.write(&table)
     }
 }

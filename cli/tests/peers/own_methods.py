@@ -104,7 +104,7 @@ class Agreement(Case):
             self.write("s.toml", (self.folder / f"{name}.toml").read_text())
             rows = self.good_results("--replicates", "2", out=name)
             self.assertGreater(rows.f1[rows.resampler == "mine(spread=0.5)"].mean(), 0.4)
-            self.assertIn(", 0 not", self.skewlab("verify", name))
+            self.assertIn(", 0 not", self.skewlab("verify", name, "--run-code"))
 
     def test_the_schema_takes_the_examples_and_refuses_a_typo(self):
         validator = jsonschema.Draft7Validator(json.loads(self.skewlab("schema")))
@@ -257,7 +257,7 @@ class Failures(Case):
         self.assertEqual(rows.brier["prints"], rows.brier["none"])
         self.assertIn("careful", rows.message["prints"])
         self.assertNotIn("more\n", self.output)
-        self.assertIn("more\n", self.skewlab("replay", "out", "resampler=prints"))
+        self.assertIn("more\n", self.skewlab("replay", "out", "resampler=prints", "--run-code"))
 
     def test_python_faults_fail_their_own_rows(self):
         self.write("m.py", PYTHON_FAULTS)
@@ -365,7 +365,7 @@ class Identity(Case):
         self.write("m.py", UNSEEDED)
         self.study(block(f"'none', {python('m.py:seeded')}, {python('m.py:unseeded')}"), 10)
         self.good_results()
-        report = self.skewlab("verify", "out", "--sample", "1", status=1)
+        report = self.skewlab("verify", "out", "--sample", "1", "--run-code", status=1)
         self.assertIn("`m.py:unseeded` is not deterministic", report)
         self.assertNotIn("m.py:seeded", report)
 

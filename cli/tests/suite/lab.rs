@@ -166,6 +166,14 @@ impl Lab {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// Puts an edited `study.json` in a directory, with the checksum that another release would give it.
+    pub fn forge_study(&self, directory: &str, edited: &str) {
+        let (members, _) = edited.rsplit_once(r#","checksum":"#).unwrap();
+        let with = |checksum: &str| format!(r#"{members},"checksum":"{checksum}"}}"#);
+        let checksum = blake3::hash(with(&"0".repeat(32)).as_bytes()).to_hex();
+        self.write(&format!("{directory}/study.json"), with(&checksum[..32]));
+    }
+
     /// Starts `skewlab` with `arguments`, after the shell commands `setup`.
     pub fn start_after(&self, setup: &str, arguments: &str) -> Running {
         static COUNT: AtomicUsize = AtomicUsize::new(0);

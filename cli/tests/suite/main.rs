@@ -2,10 +2,12 @@
 
 mod admission;
 mod analysis;
+mod damage;
 mod determinism;
 mod formats;
 mod keys;
 mod lab;
+mod outputs;
 mod results;
 mod resume;
 mod signals;

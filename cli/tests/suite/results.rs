@@ -135,14 +135,14 @@ fn results_of_methods_that_this_release_lacks_are_still_read() {
     lab.run("--out out");
     let expected = lab.digest("out");
     let snapshot = lab.read("out/study.json");
-    lab.write("out/study.json", snapshot.replace(r#""kind":"tree""#, r#""kind":"shrub""#));
+    lab.forge_study("out", &snapshot.replace(r#""kind":"tree""#, r#""kind":"shrub""#));
     let verified = lab.skewlab("verify out --sample 24").exits(0).says("cannot recompute");
     assert_eq!(verified.says("12 equal").stdout, expected);
 
-    lab.write("out/study.json", snapshot.replace(r#""model tree":"#, r#""model tree":9"#));
+    lab.forge_study("out", &snapshot.replace(r#""model tree":"#, r#""model tree":9"#));
     lab.run("--out out").says("model tree has another version");
 
-    lab.write("out/study.json", snapshot.replace(r#""format":1"#, r#""format":99"#));
+    lab.forge_study("out", &snapshot.replace(r#""format":1"#, r#""format":99"#));
     lab.skewlab("run study.toml --out out").exits(2).says("upgrade skewlab");
 }
 

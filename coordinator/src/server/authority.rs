@@ -1,18 +1,15 @@
 //! A study's own certificate authority.
 
 use std::fs;
-use std::path::Path;
 
 use rcgen::{
     BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
 };
 use serde::{Deserialize, Serialize};
-use store::StoreError;
+use store::{Store, StoreError};
 use tonic::transport::{Certificate, Identity, ServerTlsConfig};
 
 use super::write_secret;
-
-const FILE: &str = "credentials.toml";
 
 /// A certificate and its private key, as PEM.
 #[derive(Serialize, Deserialize)]
@@ -33,16 +30,16 @@ pub(super) struct Credentials {
 
 impl Credentials {
     /// Those of a results directory. They outlast a restart, so copies of the join file stay good.
-    pub fn of(directory: &Path) -> Self {
-        let text = fs::read_to_string(directory.join(FILE));
+    pub fn of(store: &Store) -> Self {
+        let text = fs::read_to_string(store.credentials_path());
         let kept = text.ok().and_then(|text| toml::from_str(&text).ok());
         kept.unwrap_or_else(|| Self::issue().expect("fixed, valid parameters"))
     }
 
     /// Writes them even if they are unchanged, since a copy of the directory may have lost the
     /// file's mode.
-    pub fn save(&self, directory: &Path) -> Result<(), StoreError> {
-        write_secret(&directory.join(FILE), &toml::to_string(self).expect("plain data"))
+    pub fn save(&self, store: &Store) -> Result<(), StoreError> {
+        write_secret(&store.credentials_path(), &toml::to_string(self).expect("plain data"))
     }
 
     /// Admits no client but this study's workers.

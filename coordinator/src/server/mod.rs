@@ -84,13 +84,13 @@ impl Server {
             runtime::Builder::new_multi_thread().worker_threads(THREADS).enable_all().build()?;
         let entered = runtime.enter();
         let join_path = store.join_path();
-        let mut credentials = Credentials::of(store.directory());
+        let mut credentials = Credentials::of(store);
         let listener = listen(&options.bind, credentials.port)
             .map_err(|cause| ServerError::Address(options.bind, cause))?;
         let local = listener.local_addr()?;
 
         credentials.port = Some(local.port());
-        credentials.save(store.directory())?;
+        credentials.save(store)?;
         let server = tonic::transport::Server::builder()
             .tls_config(credentials.tls().timeout(HANDSHAKE))
             .map_err(|_| ServerError::Credentials(store.directory().to_owned()))?

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use store::{At, Draft};
+use store::{At, Draft, OutputFile};
 
 use super::{Program, Request, Script, SlurmError};
 
@@ -57,7 +57,7 @@ pub fn submit(
     let program = Program { path: keep_program(program, &folder)?, image: None };
     let script = Script { request, directory, program, logs: Some(folder.clone()), adoption: None };
     let path = folder.join(SCRIPT);
-    Draft::beside(&path)?.commit_with(&script.text()?, &path)?;
+    OutputFile::save(&path, script.text()?.as_bytes())?;
 
     let mut before = earlier.to_vec();
     for _ in 0..chain {

@@ -69,6 +69,21 @@ impl Snapshot {
         });
         names.chain(self.code.iter().copied()).collect()
     }
+
+    /// Reads the stored form of the attachment `id` through, and fails if it has another content.
+    pub fn check_attachment(&self, id: Id, mut stored: impl BufRead) -> io::Result<()> {
+        if self.code.contains(&id) {
+            return Code::read(id, stored).map(drop);
+        }
+        let (mut line, mut hasher) = (String::new(), blake3::Hasher::new());
+        stored.read_line(&mut line)?;
+        let header: serde_json::Value = serde_json::from_str(&line)?;
+        let values = Id::from(hasher.update_reader(stored)?.finalize());
+        let row_bytes = 1 + 8 * header["features"].as_array().map_or(0, Vec::len) as u64;
+        let intact = Id::of(json!([values, header["features"]])) == id
+            && header["rows"] == hasher.count() / row_bytes;
+        intact.then_some(()).ok_or_else(|| io::Error::other("its content has changed"))
+    }
 }
 
 pub(super) fn describe(table: &Dataset, subsample: Option<Subsample>) -> SourceRecord {

@@ -3,7 +3,7 @@
 //! It holds every id, label and version outright, so a later release whose methods or defaults
 //! have changed still reads the results. Only [`Snapshot::rebuild`] builds methods.
 //!
-//! Its JSON is `study.json` in a results directory, and the value of [`METADATA_KEY`] in the
+//! Its JSON is `study.json` in a results directory, and stands in the
 //! key-value metadata of `results.parquet` and of every exported Parquet file. Tables are not in
 //! it: they are [attachments](Attachment), which it names by their content.
 
@@ -21,18 +21,12 @@ use sim_core::method::Versions;
 use sim_core::{Shape, Source};
 
 pub use attachment::Attachment;
-pub use rebuild::RebuildError;
+pub use rebuild::{RebuildError, Tables};
 
 use crate::{Grid, Id, Interpreters, LabelledPipeline, Labels, Scenario};
 
 /// The version of the snapshot, the row schema and the results directory.
 pub const FORMAT: u32 = 1;
-
-/// The key of the snapshot in a Parquet file's metadata.
-pub const METADATA_KEY: &str = "skewlab.study";
-
-/// The key of the digest of an exported Parquet file's rows in its metadata.
-pub const DIGEST_KEY: &str = "skewlab.digest";
 
 /// A resolved study.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,6 +85,31 @@ impl Snapshot {
     /// Its stored form.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("plain data")
+    }
+
+    /// A name for all of it, labels and text included.
+    pub fn id(&self) -> Id {
+        blake3::hash(self.to_json().as_bytes()).into()
+    }
+
+    /// The ids of its scenarios, and then of its pipelines.
+    pub fn ids(&self) -> impl Iterator<Item = Id> {
+        let scenarios = self.scenarios.iter().map(|record| record.id);
+        scenarios.chain(self.pipelines.iter().map(|record| record.id))
+    }
+
+    /// Whether every row of `other` is a row of this study.
+    pub fn contains(&self, other: &Self) -> bool {
+        let own: BTreeSet<Id> = self.ids().collect();
+        self.replicates >= other.replicates && other.ids().all(|id| own.contains(&id))
+    }
+
+    /// Whether each id is the hash of what its record says, as it is unless that was altered.
+    pub fn has_matching_ids(&self) -> bool {
+        let scenarios = self.scenarios.iter();
+        (scenarios.map(|it| scenario_id(self.seed, &self.evaluation, &it.source, &it.versions)))
+            .chain(self.pipelines.iter().map(|it| pipeline_id(&it.methods, &it.versions)))
+            .eq(self.ids())
     }
 
     /// The number of splits in each row.
@@ -173,11 +192,8 @@ impl ScenarioRecord {
                 (attachment::describe(table, Some(*subsample)), versions)
             }
         };
-        let key = json!({
-            "seed": seed, "evaluation": evaluation, "source": source, "versions": versions,
-        });
         Self {
-            id: Id::of(key),
+            id: scenario_id(seed, evaluation, &source, &versions),
             name: scenario.name.clone(),
             shape: scenario.source.shape(),
             columns: scenario.columns.clone(),
@@ -212,13 +228,23 @@ impl PipelineRecord {
     pub(crate) fn new(LabelledPipeline { labels, pipeline }: &LabelledPipeline) -> Self {
         let (methods, versions) = (plain(pipeline), pipeline.versions());
         Self {
-            id: Id::of(json!({ "methods": methods, "versions": versions })),
+            id: pipeline_id(&methods, &versions),
             labels: labels.clone(),
             optimistic: pipeline.is_optimistic(),
             methods,
             versions,
         }
     }
+}
+
+fn scenario_id(seed: u64, evaluation: &Value, source: &SourceRecord, versions: &Versions) -> Id {
+    Id::of(
+        json!({ "seed": seed, "evaluation": evaluation, "source": source, "versions": versions }),
+    )
+}
+
+fn pipeline_id(methods: &Value, versions: &Versions) -> Id {
+    Id::of(json!({ "methods": methods, "versions": versions }))
 }
 
 pub(crate) fn plain(value: &impl Serialize) -> Value {

@@ -10,6 +10,9 @@ use sim_core::{Evaluation, Method, Pipeline, Source};
 use super::{Snapshot, SourceRecord, attachment};
 use crate::{Code, Id, LabelledPipeline, Scenario, Study, VERSION};
 
+/// Tables that have been read, by the names of their attachments.
+pub type Tables = HashMap<Id, Arc<sim_core::Dataset>>;
+
 /// Why a snapshot's rows cannot be recomputed here.
 #[derive(Debug, thiserror::Error)]
 pub enum RebuildError {
@@ -41,9 +44,17 @@ impl Snapshot {
     /// The study that has exactly this snapshot's keys. `open` reads an attachment.
     pub fn rebuild<R: BufRead>(
         &self,
+        open: impl FnMut(Id) -> io::Result<R>,
+    ) -> Result<Study, RebuildError> {
+        self.rebuild_sharing(&mut Tables::new(), open)
+    }
+
+    /// As [`Self::rebuild`], but it reads only the tables that `tables` lacks, and adds them there.
+    pub fn rebuild_sharing<R: BufRead>(
+        &self,
+        tables: &mut Tables,
         mut open: impl FnMut(Id) -> io::Result<R>,
     ) -> Result<Study, RebuildError> {
-        let mut tables = HashMap::new();
         let mut scenarios = Vec::new();
         for record in &self.scenarios {
             let source = match &record.source {
@@ -54,7 +65,7 @@ impl Snapshot {
                     if !tables.contains_key(content) {
                         let table = open(*content).and_then(attachment::read_table);
                         let table = table.map_err(|cause| unreadable(&record.name, cause))?;
-                        tables.insert(content, Arc::new(table));
+                        tables.insert(*content, Arc::new(table));
                     }
                     Source::of_table(Arc::clone(&tables[content]), *subsample)
                 }
@@ -108,11 +119,7 @@ impl Snapshot {
                 return Err(unreadable(&old.name, io::Error::other("its content has changed")));
             }
         }
-        let ids = |snapshot: &Self| {
-            let scenarios = snapshot.scenarios.iter().map(|record| record.id);
-            scenarios.chain(snapshot.pipelines.iter().map(|record| record.id)).collect::<Vec<_>>()
-        };
-        match ids(self) == ids(rebuilt) {
+        match self.ids().eq(rebuilt.ids()) {
             true => Ok(()),
             false => Err(self.changed("a method's parameters differ")),
         }

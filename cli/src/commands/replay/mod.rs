@@ -10,10 +10,11 @@ use sim_core::evaluate::SplitOutcome;
 use sim_core::metrics::{Metrics, SelectionMetrics};
 use store::Store;
 use study::{Slot, Snapshot};
+use worker::{RecomputeError, recompute};
 
 use crate::error::{Error, Result};
 use crate::output::{note, print};
-use crate::recompute::recompute;
+use crate::stored_code::{RunCode, advice};
 
 /// Rerun one row verbosely, and write its training and test data if asked
 #[derive(clap::Args)]
@@ -30,6 +31,8 @@ pub struct Arguments {
     /// Write each split's rows to this folder, as CSV
     #[arg(long, value_name = "FOLDER")]
     write_data: Option<PathBuf>,
+    #[command(flatten)]
+    code: RunCode,
 }
 
 impl Arguments {
@@ -41,7 +44,12 @@ impl Arguments {
         };
         print(heading(store.snapshot(), slot))?;
         worker::host::show_output();
-        let again = recompute(&store, slot).map_err(Error::failure)?;
+        let again = recompute(&store, slot, self.code.choice()).map_err(|error| match error {
+            RecomputeError::NeedsStoredCode(_) => {
+                Error::input(format!("{error}. {}", advice(store.snapshot())))
+            }
+            RecomputeError::Rebuild(_) => Error::failure(error),
+        })?;
         print(account(&again.outcome))?;
         if let Some(folder) = &self.write_data {
             let replicate = again.cell.replicate(0, slot.replicate);
@@ -52,7 +60,8 @@ impl Arguments {
             note(format!("wrote its data to {}", folder.display()));
         }
         let mut stored = None;
-        store.read(|it| it == slot, |rows| stored = Some(rows.fingerprints[0]))?;
+        let read = store.read(|it| it == slot, |rows| stored = Some(rows.fingerprints[0]))?;
+        read.damaged.iter().for_each(|damage| note(format!("{damage}, and is left out")));
         match stored {
             None => note("this row is not stored yet"),
             Some(stored) if stored == again.fingerprint => {
