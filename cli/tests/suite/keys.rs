@@ -94,7 +94,7 @@ fn pipelines_keep_their_ids() {
         "06f9a7bdd622885851b1f05af6be8f42",
         "6c5b1de8fd52cdc3c6b3fb8f09e84718",
         "ed566ca7c11d36a4eb72651ef7fac3e8",
-        "01491065d3ca6bbdf5fbf06ce132dca5",
+        "2d40322ac2870fdc1eb7af07bfd8cba5",
     ];
     assert_eq!(found[..], pinned);
 }

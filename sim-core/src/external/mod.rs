@@ -14,7 +14,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::method::{Entry, Family, Member, Parameters};
-use crate::model::Fitted;
 use crate::{Context, Failure, Invalid, Shape};
 
 /// A language that methods may be written in.
@@ -87,7 +86,27 @@ pub trait Host: Send + Sync {
     fn call(&self, call: Call) -> Result<Vec<Array2<f64>>, Failure>;
 
     /// Fits a model.
-    fn fit(&self, call: Call) -> Result<Box<dyn Fitted>, Failure>;
+    fn fit(&self, call: Call) -> Result<Box<dyn HostedModel>, Failure>;
+}
+
+/// A fitted model that a [`Host`] holds. It knows only the columns that it was fitted on.
+pub trait HostedModel: Send + Sync {
+    /// What it returns for new rows.
+    fn predict(&self, x: ArrayView2<f64>) -> Result<Predicted, Failure>;
+
+    /// What it returns as its importances, if it has any.
+    fn importance(&self) -> Result<Option<Array2<f64>>, Failure>;
+}
+
+/// What a [`HostedModel`] returns for new rows, before it is checked.
+#[derive(Clone, Debug)]
+pub struct Predicted {
+    /// One a row.
+    pub scores: Array2<f64>,
+    /// Whether the scores are probabilities, and not margins.
+    pub are_probabilities: bool,
+    /// The class of each row, if the model has a rule of its own.
+    pub classes: Option<Array2<f64>>,
 }
 
 static HOST: OnceLock<&'static dyn Host> = OnceLock::new();
@@ -102,30 +121,29 @@ fn host() -> Result<&'static dyn Host, Failure> {
     HOST.get().copied().ok_or_else(missing)
 }
 
-/// An [`External`] under the `kind` of `Language::ALL[LANGUAGE]`.
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(transparent)]
-pub(crate) struct Hosted<const LANGUAGE: usize>(External);
-
-impl<const LANGUAGE: usize> Parameters for Hosted<LANGUAGE> {
-    const NAME: &'static str = Language::ALL[LANGUAGE].kind();
-    const VERSION: u32 = 1;
-    const SOURCE: &'static str = "";
+impl Parameters for External {
+    const NAME: &str = "external";
+    /// Raised when the values of every stage may change. [`entries`] adds each stage's own count.
+    const VERSION: u32 = 2;
+    const SOURCE: &str = "";
 
     fn resolve(mut self) -> Result<Self, Invalid> {
-        self.0.language = Language::ALL[LANGUAGE];
         // The order of keys is no part of the identity, so the method must not see it either.
-        self.0.args.sort_keys();
-        self.0.args.values_mut().for_each(Value::sort_all_objects);
+        self.args.sort_keys();
+        self.args.values_mut().for_each(Value::sort_all_objects);
         Ok(self)
     }
 }
 
+/// How often the values of each stage alone have changed, by its [`Family::NAME`].
+const STAGE_CHANGES: [(&str, u32); 2] = [("generator", 1), ("model", 1)];
+
 /// One entry for each language.
 pub(crate) fn entries<F: Family + ?Sized>() -> Vec<Entry<F>>
 where
-    Hosted<0>: Member<F>,
-    Hosted<1>: Member<F>,
+    External: Member<F>,
 {
-    vec![Entry::of::<Hosted<0>>(), Entry::of::<Hosted<1>>()]
+    let changes = STAGE_CHANGES.iter().find(|(stage, _)| *stage == F::NAME);
+    let version = External::VERSION + changes.map_or(0, |(_, count)| *count);
+    Language::ALL.map(|language| Entry::of_kind::<External>(language.kind(), version)).into()
 }

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2, Axis, s};
 
-use super::{Call, Hosted, check, host};
+use super::{Call, External, HostedModel, Predicted, check, host};
 use crate::generate::Generator;
 use crate::method::Family;
 use crate::model::{Fit, Fitted, Model, Scores, Training};
@@ -11,17 +11,17 @@ use crate::rank::Ranking;
 use crate::resample::{Resampled, Resampler};
 use crate::{Context, Dataset, Failure, Feature, Sample, Shape};
 
-impl<const LANGUAGE: usize> Hosted<LANGUAGE> {
+impl External {
     /// Calls it as a method of the family `F`, and reads what it returns.
-    fn call<F: Family + ?Sized, T>(
+    fn run<F: Family + ?Sized, T>(
         &self,
         sample: Option<&Sample>,
         context: &Context,
         read: impl FnOnce(Vec<Array2<f64>>) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         let rows = sample.map(|sample| (sample.x.view(), &sample.y[..]));
-        let returned = host()?.call(Call { method: &self.0, stage: F::NAME, rows, context });
-        returned.and_then(read).map_err(|failure| blame(&self.0.call, failure))
+        let returned = host()?.call(Call { method: self, stage: F::NAME, rows, context });
+        returned.and_then(read).map_err(|failure| blame(&self.call, failure))
     }
 }
 
@@ -33,14 +33,14 @@ fn wrong_count(wanted: &str, returned: &[Array2<f64>]) -> Failure {
     Failure(format!("it must return {wanted}, and returned {} values", returned.len()))
 }
 
-impl<const LANGUAGE: usize> Generator for Hosted<LANGUAGE> {
+impl Generator for External {
     fn shape(&self) -> Shape {
         let untried = Shape { rows: 0, features: 0, informative: None, positives: 0, ir: 1.0 };
-        self.0.shape.unwrap_or(untried)
+        self.shape.unwrap_or(untried)
     }
 
     fn generate(&self, context: &Context) -> Result<Dataset, Failure> {
-        self.call::<dyn Generator, _>(None, context, |returned| {
+        self.run::<dyn Generator, _>(None, context, |returned| {
             let (x, y, truth) = match &returned[..] {
                 [x, y] => (x, y, None),
                 [x, y, truth] => (x, y, Some(truth)),
@@ -64,9 +64,9 @@ impl<const LANGUAGE: usize> Generator for Hosted<LANGUAGE> {
     }
 }
 
-impl<const LANGUAGE: usize> Resampler for Hosted<LANGUAGE> {
+impl Resampler for External {
     fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
-        self.call::<dyn Resampler, _>(Some(sample), context, |returned| {
+        self.run::<dyn Resampler, _>(Some(sample), context, |returned| {
             let [x, y] =
                 <[_; 2]>::try_from(returned).map_err(|it| wrong_count("`x` and `y`", &it))?;
             let (found, given) = (x.ncols(), sample.x.ncols());
@@ -84,9 +84,9 @@ impl<const LANGUAGE: usize> Resampler for Hosted<LANGUAGE> {
     }
 }
 
-impl<const LANGUAGE: usize> Ranking for Hosted<LANGUAGE> {
+impl Ranking for External {
     fn scores(&self, training: &Training, context: &Context) -> Result<Vec<f64>, Failure> {
-        self.call::<dyn Ranking, _>(Some(training), context, |returned| {
+        self.run::<dyn Ranking, _>(Some(training), context, |returned| {
             let [scores] = &returned[..] else { return Err(wrong_count("its scores", &returned)) };
             let scores = check::vector(scores, training.x.ncols(), "scores", "features")?;
             // A constant column ranks last whatever its score, and many statistics are 0/0 there.
@@ -100,50 +100,48 @@ impl<const LANGUAGE: usize> Ranking for Hosted<LANGUAGE> {
     }
 }
 
-impl<const LANGUAGE: usize> Model for Hosted<LANGUAGE> {
+impl Model for External {
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
         let x = columns(fit.training.x.view(), fit.features);
         let rows = Some((x.view(), &fit.training.y[..]));
-        let call = Call { method: &self.0, stage: <dyn Model>::NAME, rows, context: fit.context };
-        let model = host()?.fit(call).map_err(|failure| blame(&self.0.call, failure))?;
-        Ok(Box::new(OnColumns {
-            call: self.0.call.clone(),
-            features: fit.features.to_vec(),
-            model,
-        }))
+        let call = Call { method: self, stage: <dyn Model>::NAME, rows, context: fit.context };
+        let model = host()?.fit(call).map_err(|failure| blame(&self.call, failure))?;
+        Ok(Box::new(OnColumns { call: self.call.clone(), features: fit.features.to_vec(), model }))
     }
 }
 
-/// A host's model, which knows only the columns that it was fitted on.
+/// A host's model, with the columns that it was fitted on.
 struct OnColumns {
     call: String,
     features: Vec<usize>,
-    model: Box<dyn Fitted>,
+    model: Box<dyn HostedModel>,
 }
 
 impl Fitted for OnColumns {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
-        let scores = self.model.scores(columns(x, &self.features).view());
-        let checked = scores.and_then(|scores| {
-            let (values, rows) = (scores.values(), x.nrows());
-            let (allowed, kind) = match scores.are_probabilities() {
-                true => (0.0..=1.0 + 1e-6, "probability"),
-                false => (f64::MIN..=f64::MAX, "margin"),
-            };
-            match values.iter().find(|value| !allowed.contains(value)) {
-                _ if values.len() != rows => {
-                    Err(Failure(format!("it returned {} scores for {rows} rows", values.len())))
-                }
-                Some(value) => Err(Failure(format!("it returned {value} as a {kind}"))),
-                None => Ok(scores),
-            }
-        });
-        checked.map_err(|failure| blame(&self.call, failure))
+        let predicted = self.model.predict(columns(x, &self.features).view());
+        let scores = predicted.and_then(|predicted| checked_scores(&predicted, x.nrows()));
+        scores.map_err(|failure| blame(&self.call, failure))
     }
 
     fn importance(&self) -> Result<Option<Vec<f64>>, Failure> {
-        self.model.importance().map_err(|failure| blame(&self.call, failure))
+        let check = |it| check::vector(&it, self.features.len(), "importances", "features");
+        let importance = self.model.importance().and_then(|found| found.map(check).transpose());
+        importance.map_err(|failure| blame(&self.call, failure))
     }
+}
+
+fn checked_scores(predicted: &Predicted, rows: usize) -> Result<Scores, Failure> {
+    let values = check::vector(&predicted.scores, rows, "scores", "rows")?;
+    let (scores, allowed, kind) = match predicted.are_probabilities {
+        true => (Scores::probabilities(values), 0.0..=1.0 + 1e-6, "probability"),
+        false => (Scores::margins(values), f64::MIN..=f64::MAX, "margin"),
+    };
+    if let Some(value) = scores.values().iter().find(|value| !allowed.contains(value)) {
+        return Err(Failure(format!("it returned {value} as a {kind}")));
+    }
+    let Some(classes) = &predicted.classes else { return Ok(scores) };
+    Ok(scores.with_predictions(check::flags(classes, rows, "the result of `predict`", "rows")?))
 }
 
 /// The given columns of `x`, as a row-major matrix.

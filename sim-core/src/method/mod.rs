@@ -135,8 +135,22 @@ impl<F: Family + ?Sized> Entry<F> {
             version: P::VERSION,
             source: P::SOURCE,
             description,
-            build: Box::new(move |given| Method::resolved(rules.read::<P>(P::NAME, given)?)),
+            build: Box::new(move |given| {
+                Method::resolved(P::NAME, P::VERSION, rules.read::<P>(P::NAME, given)?)
+            }),
         }
+    }
+
+    /// One of several entries that share the parameters `P`, whose field `kind` gets its name.
+    pub(crate) fn of_kind<P: Member<F>>(name: &'static str, version: u32) -> Self {
+        let entry = Self::of::<P>();
+        let rules = entry.description.clone();
+        let build = move |given: &Map<String, Value>| {
+            let mut given = given.clone();
+            given.insert("kind".to_owned(), name.into());
+            Method::resolved(name, version, rules.read::<P>(name, &given)?)
+        };
+        Self { name, version, build: Box::new(build), ..entry }
     }
 
     /// The same method, serving another family.
@@ -213,14 +227,18 @@ impl<F: Family + ?Sized> Method<F> {
         }
     }
 
-    fn resolved<P: Member<F>>(parameters: P) -> Result<Self, Invalid> {
+    fn resolved<P: Member<F>>(
+        name: &'static str,
+        version: u32,
+        parameters: P,
+    ) -> Result<Self, Invalid> {
         let parameters = parameters.resolve()?;
         let mut resolved = Value::Object(to_map(&parameters));
-        resolved["kind"] = P::NAME.into();
+        resolved["kind"] = name.into();
         resolved.sort_all_objects();
         let mut versions = parameters.nested_versions();
-        versions.insert(format!("{} {}", F::NAME, P::NAME), P::VERSION);
-        let spec = Spec { name: P::NAME, identity: resolved.to_string(), resolved, versions };
+        versions.insert(format!("{} {name}", F::NAME), version);
+        let spec = Spec { name, identity: resolved.to_string(), resolved, versions };
         Ok(Self { inner: parameters.erase(), spec: Arc::new(spec) })
     }
 }

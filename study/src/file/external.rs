@@ -15,7 +15,6 @@ use sim_core::{Failure, Method};
 
 use super::error::Fault;
 use super::factor::{Combination, Factor, Level, cross, levels};
-use super::method::{Choice, Written};
 use super::node::{Content, Field, Node, Span, find};
 use super::{paths, trial};
 use crate::{Code, Id, Interpreters, Loader};
@@ -65,17 +64,20 @@ impl<'a> Externals<'a> {
         Self { folder, interpreters, code: RefCell::default(), loader }
     }
 
-    /// One method for each combination of the levels in `vary`.
+    /// One method for each combination of the levels in `vary`, with its label. `parameters` are
+    /// the fields of the table at `span`, but for its `kind` and its `name`.
     pub fn expand<F: Family + ?Sized>(
         &self,
         language: Language,
-        written: &Written,
-    ) -> Result<Vec<Choice<F>>, Fault> {
-        let fields: Vec<Field> = written.parameters.iter().copied().cloned().collect();
+        parameters: &[&Field],
+        name: Option<&str>,
+        span: &Span,
+    ) -> Result<Vec<(Method<F>, String)>, Fault> {
+        let fields: Vec<Field> = parameters.iter().copied().cloned().collect();
         let keys = description().parameters;
         let keys: Vec<_> = keys.iter().map(|it| it.name.as_str()).chain(["name"]).collect();
         super::node::check_keys(&fields, &format!("`{}`", language.kind()), &keys)?;
-        let needed = || Fault::new(written.span, format!("`{}` needs `call`", language.kind()));
+        let needed = || Fault::new(span, format!("`{}` needs `call`", language.kind()));
         let call_node = find(&fields, "call").ok_or_else(needed)?;
         let (call, code) = self.gather(language, call_node, find(&fields, "files"))?;
         let factors = arguments(&fields)?;
@@ -91,13 +93,10 @@ impl<'a> Externals<'a> {
             if F::NAME == <dyn Generator>::NAME {
                 method.shape = Some(trial::shape(&method, index == 0).map_err(at_call)?);
             }
-            Ok(Choice {
-                label: settings.label(&method.call, written.name),
-                method: Method::from_value(&json!(method)).map_err(|it| settings.fault(it))?,
-                span: written.span.clone(),
-            })
+            let built = Method::from_value(&json!(method)).map_err(|it| settings.fault(it))?;
+            Ok((built, settings.label(&method.call, name)))
         };
-        cross(&factors, written.span)?.iter().enumerate().map(build).collect()
+        cross(&factors, span)?.iter().enumerate().map(build).collect()
     }
 
     /// The call as its host reads it, and the method's files.

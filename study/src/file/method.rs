@@ -66,7 +66,10 @@ impl<'a> Written<'a> {
     /// One method for each combination of its parameters.
     pub fn expand<F: Family + ?Sized>(&self, entry: &Entry<F>) -> Result<Vec<Choice<F>>, Fault> {
         if let Some(language) = Language::ALL.into_iter().find(|it| it.kind() == entry.name) {
-            return self.externals.expand(language, self);
+            let methods =
+                self.externals.expand(language, &self.parameters, self.name, self.span)?;
+            let choice = |(method, label)| Choice { method, label, span: self.span.clone() };
+            return Ok(methods.into_iter().map(choice).collect());
         }
         let factors = self.factors(&[&entry.description])?;
         let build = |it: &Combination| Choice::build(entry, it, it.label(entry.name, self.name));

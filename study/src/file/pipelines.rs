@@ -135,14 +135,13 @@ fn check_importances(
         return Ok(());
     };
     let is_external = |name| <dyn Model>::hosted().iter().any(|entry| entry.name == name);
-    let lacks = |it: &&Choice<dyn Model>| {
-        is_external(it.method.name()) && trial::lacks_importance(&*it.method)
-    };
-    models.iter().find(lacks).map_or(Ok(()), |Choice { label, span, .. }| {
-        let message =
-            format!("`{}` needs a model's importances, and `{label}` has none", selector.label);
-        Err(Fault::new(span, message))
-    })
+    for Choice { method, label, span } in models.iter().filter(|it| is_external(it.method.name())) {
+        if let Some(cause) = trial::missing_importance(&**method) {
+            let needs = format!("`{}` needs a model's importances", selector.label);
+            return Err(Fault::new(span, format!("{needs}, and `{label}` {cause}")));
+        }
+    }
+    Ok(())
 }
 
 fn stage<F: Family + ?Sized>(

@@ -29,12 +29,16 @@ pub(super) fn shape(method: &External, twice: bool) -> Result<Shape, Failure> {
     Ok(shape)
 }
 
-/// Whether a model fits a small sample, and then has no importances.
-pub(super) fn lacks_importance(model: &dyn Model) -> bool {
+/// Why a model that fits a small sample then gives no importances, as what follows its label.
+pub(super) fn missing_importance(model: &dyn Model) -> Option<String> {
     let (context, features) = (Context::new(Seed::new(0)), [0, 1, 2]);
     let mut stream = context.seed.stream();
     let x = Array2::from_shape_simple_fn((60, features.len()), || random::normal(&mut stream));
     let training = Training::new(Sample::numeric(x, (0..60).map(|row| row % 2 == 0).collect()));
     let fit = Fit { training: &training, features: &features, previous: None, context: &context };
-    model.fit(&fit).is_ok_and(|fitted| matches!(fitted.importance(), Ok(None)))
+    match model.fit(&fit).ok()?.importance() {
+        Ok(Some(_)) => None,
+        Ok(None) => Some("has none".to_owned()),
+        Err(failure) => Some(format!("failed to give them: {failure}")),
+    }
 }

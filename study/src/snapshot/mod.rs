@@ -166,14 +166,14 @@ impl SourceRecord {
     /// What its seeds derive from: no version, position or label.
     pub(crate) fn stream_name(&self) -> String {
         match self {
-            Self::Generated(generator) => {
-                // Editing an external generator recomputes its rows, but from the same seeds.
-                let mut written = generator.as_object().cloned().unwrap_or_default();
-                if written.contains_key("call") {
-                    written.retain(|key, _| ["kind", "call", "args"].contains(&key.as_str()));
+            Self::Generated(generator) => match generator["call"].as_str() {
+                // A user's generator keeps its data when its file is edited, renamed or moved.
+                Some(call) => {
+                    let function = call.rsplit(':').next();
+                    Id::of(json!({ "function": function, "args": generator["args"] })).to_string()
                 }
-                Id::of(written.into()).to_string()
-            }
+                None => Id::of(generator.clone()).to_string(),
+            },
             Self::Table { values, subsample: None, .. } => values.to_string(),
             Self::Table { values, subsample, .. } => Id::of(json!([values, subsample])).to_string(),
         }

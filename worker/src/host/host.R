@@ -7,6 +7,7 @@ local(envir = new.env(parent = baseenv()), {
   most_warnings <- 3
   requests <- file("/dev/fd/3", "rb", raw = TRUE)
   replies <- file("/dev/fd/4", "wb", raw = TRUE)
+  host_id <- Sys.getpid()
   setwd(commandArgs(trailingOnly = TRUE)[1])
 
   read_text <- function(bytes) {
@@ -22,9 +23,16 @@ local(envir = new.env(parent = baseenv()), {
     if (is_uniform && all(vapply(items, is_scalar, TRUE))) unlist(items) else items
   }
 
-  read_value <- function(shape = simplify) {
+  read_head <- function() {
     head <- readBin(requests, "integer", 3, size = 4)
     if (length(head) < 3) quit(save = "no")
+    head
+  }
+
+  read_items <- function(count) lapply(seq_len(count), function(index) read_value())
+
+  read_value <- function() {
+    head <- read_head()
     size <- head[2]
     switch(names(tags)[head[1] + 1],
       null = NULL,
@@ -32,7 +40,7 @@ local(envir = new.env(parent = baseenv()), {
       integer = as.numeric(read_text(size)),
       number = readBin(requests, "double"),
       text = read_text(size),
-      list = shape(lapply(seq_len(size), function(index) read_value())),
+      list = simplify(read_items(size)),
       table = {
         table <- list()
         for (index in seq_len(size)) {
@@ -45,8 +53,8 @@ local(envir = new.env(parent = baseenv()), {
     )
   }
 
-  write_reply <- function(items) {
-    writeBin(c(tags[["list"]], length(items), 0L), replies)
+  write_reply <- function(number, items) {
+    writeBin(c(tags[["list"]], length(items), number), replies)
     for (item in items) {
       if (is.character(item)) {
         bytes <- charToRaw(enc2utf8(item))
@@ -59,17 +67,18 @@ local(envir = new.env(parent = baseenv()), {
         writeBin(by_row, replies)
       }
     }
+    writeBin(c(tags[["null"]], 0L, number), replies)
     flush(replies)
   }
 
-  misuse <- function(...) stop(errorCondition(paste0(...), class = "misuse"))
+  refuse <- function(...) stop(errorCondition(paste0(...), class = "contract_error"))
 
   # Numbers by row, from a matrix, a data frame or a vector. A factor stands for its labels.
   as_matrix <- function(value) {
     if (is.factor(value)) value <- utils::type.convert(as.character(value), as.is = TRUE)
     if (is.data.frame(value) || isS4(value)) value <- as.matrix(value)
     if (!(is.numeric(value) || is.logical(value)) || length(dim(value)) > 2) {
-      misuse("it returned a ", typeof(value), " where a vector or a matrix of numbers belongs")
+      refuse("it returned a ", typeof(value), " where a vector or a matrix of numbers belongs")
     }
     if (!is.matrix(value)) value <- matrix(value)
     if (!is.double(value)) storage.mode(value) <- "double"
@@ -91,7 +100,7 @@ local(envir = new.env(parent = baseenv()), {
       sourced <<- c(sourced, place)
     }
     target <- get0(name, if (is_file(place)) globalenv() else asNamespace(place), "function", FALSE)
-    if (is.null(target)) misuse(place, " has no function `", name, "`")
+    if (is.null(target)) refuse(place, " has no function `", name, "`")
     target
   }
 
@@ -112,7 +121,7 @@ local(envir = new.env(parent = baseenv()), {
     version <- function(name) {
       if (!nzchar(system.file(package = name))) {
         if (is_guarded) return(NULL)
-        misuse("there is no package called `", name, "`")
+        refuse("there is no package called `", name, "`")
       }
       found <- utils::packageDescription(name)
       if (!identical(found$Priority, "base")) paste(name, found$Version)
@@ -150,7 +159,7 @@ local(envir = new.env(parent = baseenv()), {
       }
       if (stage == "ranking") return(list(as_matrix(result)))
       if (!is.list(result) || is.data.frame(result)) {
-        misuse("it must return `list(x, y)`, not a ", class(result)[1])
+        refuse("it must return `list(x, y)`, not a ", class(result)[1])
       }
       parts <- c("x", "y", if (stage == "generator") "informative")
       if (all(c("x", "y") %in% names(result))) result <- result[intersect(parts, names(result))]
@@ -161,7 +170,7 @@ local(envir = new.env(parent = baseenv()), {
       has <- function(name) is.list(model) && is.function(model[[name]])
       if (has("predict")) return(list("probability", as_matrix(model[["predict"]](x))))
       if (has("margin")) return(list("margin", as_matrix(model[["margin"]](x))))
-      misuse("it must return a function, or a list with the function `predict` or `margin`")
+      refuse("it must return a function, or a list with the function `predict` or `margin`")
     },
     importance = function() {
       if (is.null(model[["importance"]])) list() else list(as_matrix(model[["importance"]]))
@@ -170,7 +179,7 @@ local(envir = new.env(parent = baseenv()), {
 
   # The cause on the first line, then the calls below the host's own.
   explain <- function(error, calls) {
-    if (inherits(error, "misuse")) return(conditionMessage(error))
+    if (inherits(error, "contract_error")) return(conditionMessage(error))
     lines <- vapply(calls, function(call) deparse(call, nlines = 1)[1], "")
     host <- max(0, which(grepl("^(eval\\(as\\.call|actions\\[\\[|eval\\(ei, envir)", lines)))
     shown <- which(seq_along(lines) > host & !grepl("^(\\.handleSimpleError|h\\(|\\(function)", lines))
@@ -181,6 +190,13 @@ local(envir = new.env(parent = baseenv()), {
     frames <- paste0("  ", lines[shown], vapply(calls[shown], where, ""), recycle0 = TRUE)
     heading <- if (length(frames)) "Traceback (most recent call last):"
     paste(c(paste("Error:", conditionMessage(error)), heading, utils::tail(frames, 20)), collapse = "\n")
+  }
+
+  # R gives these errors no class of their own. process.rs has it write them in English.
+  is_exhaustion <- function(error) {
+    signs <- c("cannot allocate", "could not allocate", "memory exhausted", "memory limit",
+               "bad_alloc", "connections are in use", "too many open files", "unable to fork")
+    any(grepl(paste(signs, collapse = "|"), substr(conditionMessage(error), 1, 1000), TRUE))
   }
 
   answer <- function(request) {
@@ -195,12 +211,18 @@ local(envir = new.env(parent = baseenv()), {
       result <- withCallingHandlers(do.call(act, request[-1]), warning = record,
                                     error = function(error) calls <<- sys.calls())
       shown <- raised[seq_len(min(length(raised), most_warnings))]
-      c(list("", paste0("Warning: ", shown, collapse = "\n", recycle0 = TRUE)), result)
-    }, error = function(error) list(explain(error, calls), ""))
+      c(list("ok", paste0("Warning: ", shown, collapse = "\n", recycle0 = TRUE)), result)
+    }, error = function(error) {
+      list(if (is_exhaustion(error)) "exhausted" else "failed", "", explain(error, calls))
+    })
   }
 
   repeat {
-    request <- read_value(shape = identity)
-    write_reply(answer(request))
+    head <- read_head()
+    request <- read_items(head[2])
+    reply <- answer(request)
+    # A child that the method forked must not reply. `quit` would remove the host's temporary files.
+    if (Sys.getpid() != host_id) tools::pskill(Sys.getpid(), tools::SIGKILL)
+    write_reply(head[3], reply)
   }
 })

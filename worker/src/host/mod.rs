@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use ndarray::{Array2, ArrayView2};
-use sim_core::external::{Call, External, Host};
+use sim_core::external::{Call, External, Host, HostedModel, Predicted};
 use sim_core::method::Family;
-use sim_core::model::{Fitted, Model, Scores};
+use sim_core::model::Model;
 use sim_core::{Context, Failure};
 use study::{Code, Interpreters, Study};
 
@@ -19,7 +19,7 @@ pub use process::show_output;
 pub use session::release;
 
 use protocol::{Reply, Request};
-use session::{Setup, describe, with_session};
+use session::{CallError, Session, Setup, describe, require_packages, with_session};
 
 /// The files of every method that has been loaded, by their fingerprint.
 static SETUPS: RwLock<BTreeMap<String, Setup>> = RwLock::new(BTreeMap::new());
@@ -51,23 +51,13 @@ pub fn prepare(study: &Study) -> Result<(), Failure> {
     Ok(())
 }
 
-fn require_packages(method: &External, found: &str) -> Result<(), String> {
-    let listed =
-        |packages: &str| if packages.is_empty() { "no package" } else { packages }.to_owned();
-    if found != method.packages {
-        let (wanted, found) = (listed(&method.packages), listed(found));
-        return Err(format!("the study was started with {wanted}, and this machine has {found}"));
-    }
-    Ok(())
-}
-
 struct Interpreted;
 
 /// A call, ready to send.
 struct Prepared {
     method: External,
     setup: Setup,
-    request: Request,
+    request: Arc<Request>,
 }
 
 impl Prepared {
@@ -81,7 +71,7 @@ impl Prepared {
             request.bytes.reserve((x.len() + y.len() + 4) * size_of::<f64>());
             request = request.matrix(x).matrix(y.view());
         }
-        Ok(Self { method: call.method.clone(), setup, request })
+        Ok(Self { method: call.method.clone(), setup, request: Arc::new(request) })
     }
 }
 
@@ -98,11 +88,13 @@ impl Host for Interpreted {
         Ok(reply.matrices)
     }
 
-    fn fit(&self, call: Call) -> Result<Box<dyn Fitted>, Failure> {
+    fn fit(&self, call: Call) -> Result<Box<dyn HostedModel>, Failure> {
         static TICKETS: AtomicU64 = AtomicU64::new(0);
         let ticket = TICKETS.fetch_add(1, Ordering::Relaxed);
         let model = RemoteModel { fit: Prepared::new(&call)?, ticket };
-        note_warnings(&model.ask(None)?, call.context);
+        let Prepared { method, setup, .. } = &model.fit;
+        let reply = with_session(method.language, setup, |it| model.fit_in(it))?;
+        note_warnings(&reply, call.context);
         Ok(Box::new(model))
     }
 }
@@ -114,33 +106,36 @@ struct RemoteModel {
 }
 
 impl RemoteModel {
-    /// The reply to `question`, or else to the fit.
-    fn ask(&self, question: Option<&Request>) -> Result<Reply, Failure> {
-        let (Prepared { method, setup, request }, stage) = (&self.fit, <dyn Model>::NAME);
+    fn fit_in(&self, session: &mut Session) -> Result<Reply, CallError> {
+        session.model = None;
+        let reply = session.ask(<dyn Model>::NAME, &self.fit.method, &self.fit.request)?;
+        session.model = Some(self.ticket);
+        Ok(reply)
+    }
+
+    fn ask(&self, question: Request) -> Result<Reply, Failure> {
+        let (Prepared { method, setup, .. }, question) = (&self.fit, Arc::new(question));
         with_session(method.language, setup, |session| {
-            let mut fitted = Reply::default();
             if session.model != Some(self.ticket) {
-                session.model = None;
-                fitted = session.ask(stage, method, request)?;
-                session.model = Some(self.ticket);
+                self.fit_in(session)?;
             }
-            question.map_or(Ok(fitted), |question| session.ask(stage, method, question))
+            session.ask(<dyn Model>::NAME, method, &question)
         })
     }
 }
 
-fn values(reply: &Reply) -> Option<Vec<f64>> {
-    reply.matrices.first().map(|values| values.iter().copied().collect())
-}
-
-impl Fitted for RemoteModel {
-    fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
-        let reply = self.ask(Some(&Request::new("predict").matrix(x)))?;
-        let kind = if reply.text == "margin" { Scores::margins } else { Scores::probabilities };
-        Ok(kind(values(&reply).unwrap_or_default()))
+impl HostedModel for RemoteModel {
+    fn predict(&self, x: ArrayView2<f64>) -> Result<Predicted, Failure> {
+        let reply = self.ask(Request::new("predict").matrix(x))?;
+        let mut matrices = reply.matrices.into_iter();
+        Ok(Predicted {
+            are_probabilities: reply.text == "probability",
+            scores: matrices.next().unwrap_or_default(),
+            classes: matrices.next(),
+        })
     }
 
-    fn importance(&self) -> Result<Option<Vec<f64>>, Failure> {
-        Ok(values(&self.ask(Some(&Request::new("importance")))?))
+    fn importance(&self) -> Result<Option<Array2<f64>>, Failure> {
+        Ok(self.ask(Request::new("importance"))?.matrices.pop())
     }
 }

@@ -2,10 +2,11 @@
 
 use std::io::{self, BufReader, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use sim_core::external::Language;
@@ -19,6 +20,19 @@ const LAUNCH: &str = r#"exec "$@" 3<&0 4>&1 0</dev/null 1>&2"#;
 /// Waits for its input to close, as it does even if we are killed. Then it removes the scratch
 /// folder and ends its process group: itself, the interpreter and whatever a method started.
 const GUARD: &str = r#"trap '' HUP INT TERM USR1; read -r _; rm -rf "$0"; kill -s KILL 0"#;
+
+/// The files of each host, with the script first.
+const PYTHON_HOST: &[(&str, &str)] = &[
+    ("skewlab_main.py", include_str!("host.py")),
+    ("skewlab_host/__init__.py", include_str!("skewlab_host/__init__.py")),
+    ("skewlab_host/arguments.py", include_str!("skewlab_host/arguments.py")),
+    ("skewlab_host/errors.py", include_str!("skewlab_host/errors.py")),
+    ("skewlab_host/importances.py", include_str!("skewlab_host/importances.py")),
+    ("skewlab_host/protocol.py", include_str!("skewlab_host/protocol.py")),
+    ("skewlab_host/sources.py", include_str!("skewlab_host/sources.py")),
+    ("skewlab_host/versions.py", include_str!("skewlab_host/versions.py")),
+];
+const R_HOST: &[(&str, &str)] = &[("skewlab_host.R", include_str!("host.R"))];
 
 const ONE_THREAD: [&str; 9] = [
     "OMP_NUM_THREADS",
@@ -35,6 +49,13 @@ const ONE_THREAD: [&str; 9] = [
 /// How much of what it printed last goes into the report of a crash.
 const LAST_BYTES: usize = 1500;
 
+/// How often a waiting call looks whether the interpreter is alive. Its pipes do not tell, since
+/// a child of the method may hold them open.
+const CHECK_INTERVAL: Duration = Duration::from_millis(20);
+
+/// How long an interpreter that is ending has to do so, and then its output to arrive.
+const TIME_TO_END: Duration = Duration::from_secs(1);
+
 static SHOWS_OUTPUT: AtomicBool = AtomicBool::new(false);
 
 /// Sends what methods print to stderr. Otherwise it is dropped.
@@ -43,30 +64,37 @@ pub fn show_output() {
 }
 
 /// Why a process gave no reply. It is of no more use.
-pub(super) enum Silence {
-    /// It ended, with this status and these last words.
+pub(super) enum ProcessError {
+    /// It ended, with this status and this last output.
     Ended(String),
+    /// What came from it was not the reply to the request.
+    Garbled,
     /// It was still at work at the time limit.
-    Late,
+    TimedOut,
 }
 
 pub(super) struct Process {
     interpreter: Child,
     guard: Child,
-    requests: ChildStdin,
-    replies: Receiver<Reply>,
-    last_words: Receiver<String>,
+    requests: Sender<Arc<Request>>,
+    replies: Receiver<io::Result<Reply>>,
+    last_output: Receiver<String>,
 }
 
 impl Process {
     pub fn start(language: Language, program: &str, code: &Code) -> io::Result<Self> {
         let scratch = tempfile::Builder::new().prefix("skewlab-").tempdir()?;
-        let (name, text) = match language {
-            Language::Python => ("skewlab_host.py", include_str!("host.py")),
-            Language::R => ("skewlab_host.R", include_str!("host.R")),
+        let files = match language {
+            Language::Python => PYTHON_HOST,
+            Language::R => R_HOST,
         };
-        let (script, folder) = (scratch.path().join(name), scratch.path().join("study"));
-        fs::write(&script, text)?;
+        let (host, folder) = (scratch.path().join("host"), scratch.path().join("study"));
+        for (name, text) in files {
+            let path = host.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(&host))?;
+            fs::write(path, text)?;
+        }
+        let script = host.join(files[0].0);
         code.unpack(&folder)?;
 
         // A group of its own also keeps the terminal's Ctrl-C from failing the calls in progress.
@@ -79,6 +107,9 @@ impl Process {
             .args([script, folder])
             .envs(ONE_THREAD.map(|variable| (variable, "1")))
             .envs([("PYTHONHASHSEED", "0"), ("PYTHONUNBUFFERED", "1")])
+            // R's host tells errors apart by their English text.
+            .env("LANGUAGE", "en")
+            .env("JOBLIB_TEMP_FOLDER", scratch.path())
             .env("TMPDIR", scratch.keep())
             .process_group(guard.id() as i32)
             .stdin(Stdio::piped())
@@ -86,42 +117,71 @@ impl Process {
             .stderr(Stdio::piped())
             .spawn()?;
 
-        let requests = interpreter.stdin.take().expect("piped");
+        let mut input = interpreter.stdin.take().expect("piped");
         let mut output = BufReader::new(interpreter.stdout.take().expect("piped"));
         let printed = interpreter.stderr.take().expect("piped");
-        let ((reply, replies), (last, last_words)) = (mpsc::channel(), mpsc::channel());
-        let process = Self { interpreter, guard, requests, replies, last_words };
+        let (requests, unsent) = mpsc::channel::<Arc<Request>>();
+        let ((answer, replies), (last, last_output)) = (mpsc::channel(), mpsc::channel());
+        let process = Self { interpreter, guard, requests, replies, last_output };
+        // Writing can block as reading can, so neither is left to the thread that keeps the time.
         thread::Builder::new().spawn(move || {
-            while Reply::read(&mut output).is_ok_and(|it| reply.send(it).is_ok()) {}
+            for (number, request) in (1..).zip(unsent) {
+                let sent = request.send(number, &mut input);
+                drop(request);
+                _ = answer.send(sent.and_then(|()| Reply::read(number, &mut output)));
+            }
         })?;
         thread::Builder::new().spawn(move || last.send(drain(printed)))?;
         Ok(process)
     }
 
-    pub fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply, Silence> {
-        // A write fails only if it has ended, which the reader finds too.
-        _ = self.requests.write_all(&request.bytes);
-        self.replies.recv_timeout(limit).map_err(|error| match error {
-            RecvTimeoutError::Timeout => Silence::Late,
-            RecvTimeoutError::Disconnected => Silence::Ended(self.obituary()),
-        })
+    pub fn ask(&mut self, request: &Arc<Request>, limit: Duration) -> Result<Reply, ProcessError> {
+        let start = Instant::now();
+        self.requests.send(Arc::clone(request)).expect("the thread runs while it has a sender");
+        loop {
+            match self.replies.recv_timeout(CHECK_INTERVAL.min(limit)) {
+                Ok(Ok(reply)) => return Ok(reply),
+                Ok(Err(error)) if error.kind() == io::ErrorKind::InvalidData => {
+                    return Err(ProcessError::Garbled);
+                }
+                Err(RecvTimeoutError::Timeout) if self.is_running() => {
+                    if start.elapsed() >= limit {
+                        return Err(ProcessError::TimedOut);
+                    }
+                }
+                _ => return Err(ProcessError::Ended(self.exit_message())),
+            }
+        }
     }
 
-    fn obituary(&mut self) -> String {
-        // Its output closes when it has ended, and only then is its own status known.
-        let words = self.last_words.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
+    fn is_running(&mut self) -> bool {
+        matches!(self.interpreter.try_wait(), Ok(None))
+    }
+
+    fn exit_message(&mut self) -> String {
+        // Its pipes close a moment before it has a status of its own.
+        let start = Instant::now();
+        while self.is_running() && start.elapsed() < TIME_TO_END {
+            thread::sleep(CHECK_INTERVAL);
+        }
+        let status = self.end().map_or_else(|it| it.to_string(), |it| it.to_string());
+        let output = self.last_output.recv_timeout(TIME_TO_END).unwrap_or_default();
+        format!("{status}\n{}", output.trim()).trim_end().to_owned()
+    }
+
+    /// Ends the interpreter and its children, and gives its status.
+    fn end(&mut self) -> io::Result<ExitStatus> {
         _ = self.interpreter.kill();
-        let status = self.interpreter.wait().map_or_else(|it| it.to_string(), |it| it.to_string());
-        format!("{status}\n{}", words.trim()).trim_end().to_owned()
+        let status = self.interpreter.wait();
+        // Waiting closes the guard's input first.
+        _ = self.guard.wait();
+        status
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        _ = self.interpreter.kill();
-        _ = self.interpreter.wait();
-        // Waiting closes its input first.
-        _ = self.guard.wait();
+        _ = self.end();
     }
 }
 

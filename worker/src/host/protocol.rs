@@ -1,14 +1,19 @@
 //! What passes between us and a host.
 //!
 //! A value is three little-endian 32-bit integers (its tag and two sizes), then its content. A
-//! request is a list of any values. A reply is a list of texts and matrices: the failure or an
-//! empty text, the warnings, then what was returned.
+//! request is a list of any values, whose second size is the request's number. A reply is a list
+//! with that number, and then a null with it too, so that nothing else that reaches the pipe can
+//! pass for the reply or a part of it. It holds the status, the warnings, and then either what was
+//! returned or the message of the failure.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use ndarray::{Array2, ArrayView2};
 use serde_json::{Map, Value};
 use sim_core::generate::MAX_VALUES;
+
+/// The most characters of a failure's message that are kept from its start, and from its end.
+const MESSAGE_END: usize = 2000;
 
 #[derive(Clone, Copy)]
 enum Tag {
@@ -22,18 +27,22 @@ enum Tag {
     Matrix,
 }
 
-/// The bytes of a request.
+/// The items of a request, as bytes.
 pub(super) struct Request {
     pub bytes: Vec<u8>,
-    items: u32,
+    items: usize,
 }
 
 impl Request {
     /// A list that starts with `action`.
     pub fn new(action: &str) -> Self {
-        let mut request = Self { bytes: Vec::new(), items: 0 };
-        request.head(Tag::List, 0, 0);
-        request.value(&action.into())
+        Self { bytes: Vec::new(), items: 0 }.value(&action.into())
+    }
+
+    /// Writes it as the request with this `number`.
+    pub fn send(&self, number: usize, output: &mut impl Write) -> io::Result<()> {
+        output.write_all(&head(Tag::List, self.items, number))?;
+        output.write_all(&self.bytes)
     }
 
     pub fn value(mut self, value: &Value) -> Self {
@@ -55,12 +64,11 @@ impl Request {
 
     fn counted(mut self) -> Self {
         self.items += 1;
-        self.bytes[4..8].copy_from_slice(&self.items.to_le_bytes());
         self
     }
 
     fn head(&mut self, tag: Tag, rows: usize, columns: usize) {
-        self.bytes.extend([tag as u32, rows as u32, columns as u32].map(u32::to_le_bytes).concat());
+        self.bytes.extend(head(tag, rows, columns));
     }
 
     fn write(&mut self, value: &Value) {
@@ -95,49 +103,122 @@ impl Request {
     }
 }
 
+/// How a request ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Status {
+    Ok,
+    Failed,
+    /// It failed for want of memory or another resource, which earlier calls may have used up.
+    Exhausted,
+}
+
 /// A host's answer.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Reply {
-    /// Empty if the call succeeded.
-    pub failure: String,
+    pub status: Status,
     /// One a line.
     pub warnings: String,
-    /// The text that was returned, if any.
+    /// The message of a failure, or else the text that was returned, if any.
     pub text: String,
     /// The matrices that were returned.
     pub matrices: Vec<Array2<f64>>,
 }
 
 impl Reply {
-    pub fn read(input: &mut impl Read) -> io::Result<Self> {
+    /// Reads the reply to the request with this `number`. Anything else is `InvalidData`.
+    pub fn read(number: usize, input: &mut impl Read) -> io::Result<Self> {
         const LIST: usize = Tag::List as usize;
         const TEXT: usize = Tag::Text as usize;
         const MATRIX: usize = Tag::Matrix as usize;
-        let garbled = || io::Error::new(io::ErrorKind::InvalidData, "not a reply");
-        let [LIST, count, _] = head(input)? else { return Err(garbled()) };
-        let mut reply = Self::default();
-        for position in 0..count {
-            match head(input)? {
+        let garbled = || io::Error::from(io::ErrorKind::InvalidData);
+        let count = match read_head(input)? {
+            [LIST, count, found] if found == number => count,
+            _ => return Err(garbled()),
+        };
+        let (mut texts, mut matrices) = (Vec::new(), Vec::new());
+        for _ in 0..count {
+            match read_head(input)? {
                 [TEXT, length, _] => {
                     let mut bytes = Vec::new();
                     input.by_ref().take(length as u64).read_to_end(&mut bytes)?;
-                    let texts = [&mut reply.failure, &mut reply.warnings, &mut reply.text];
-                    *texts[position.min(2)] = String::from_utf8_lossy(&bytes).into_owned();
+                    texts.push(String::from_utf8_lossy(&bytes).into_owned());
                 }
                 [MATRIX, rows, columns] if rows * columns <= MAX_VALUES => {
                     let mut x = Array2::zeros((rows, columns));
                     input.read_exact(bytemuck::cast_slice_mut(x.as_slice_mut().expect("new")))?;
-                    reply.matrices.push(x);
+                    matrices.push(x);
                 }
                 _ => return Err(garbled()),
             }
         }
-        Ok(reply)
+        if read_head(input)? != [Tag::Null as usize, 0, number] {
+            return Err(garbled());
+        }
+        let mut texts = texts.into_iter();
+        let [status, warnings, text] = std::array::from_fn(|_| texts.next().unwrap_or_default());
+        let (status, text) = match status.as_str() {
+            "ok" => (Status::Ok, text),
+            "failed" => (Status::Failed, shorten(text)),
+            "exhausted" => (Status::Exhausted, shorten(text)),
+            _ => return Err(garbled()),
+        };
+        Ok(Self { status, warnings, text, matrices })
     }
 }
 
-fn head(input: &mut impl Read) -> io::Result<[usize; 3]> {
+/// Leaves out the middle of a long message: it starts with its cause, and ends with its place.
+fn shorten(message: String) -> String {
+    let left_out = message.chars().count().saturating_sub(2 * MESSAGE_END);
+    if left_out == 0 {
+        return message;
+    }
+    let start: String = message.chars().take(MESSAGE_END).collect();
+    let end: String = message.chars().skip(MESSAGE_END + left_out).collect();
+    format!("{start}\n[{left_out} characters left out]\n{end}")
+}
+
+fn head(tag: Tag, rows: usize, columns: usize) -> Vec<u8> {
+    [tag as u32, rows as u32, columns as u32].map(u32::to_le_bytes).concat()
+}
+
+fn read_head(input: &mut impl Read) -> io::Result<[usize; 3]> {
     let mut words = [[0; 4]; 3];
     input.read_exact(words.as_flattened_mut())?;
     Ok(words.map(|word| u32::from_le_bytes(word) as usize))
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::*;
+
+    /// A reply has the form of a request, with the number once more after it.
+    fn reply(number: usize, items: &Request) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        items.send(number, &mut bytes).unwrap();
+        bytes.extend(head(Tag::Null, 0, number));
+        bytes
+    }
+
+    #[test]
+    fn only_the_whole_reply_to_the_same_request_is_taken() {
+        let x = array![[1.0, 2.0], [3.0, 4.0]];
+        let mut bytes = reply(7, &Request::new("ok").value(&"".into()).matrix(x.view()));
+        assert_eq!(Reply::read(7, &mut &bytes[..]).unwrap().matrices, [x]);
+        let error = |number, bytes: &[u8]| Reply::read(number, &mut &*bytes).unwrap_err().kind();
+        assert_eq!(error(8, &bytes), io::ErrorKind::InvalidData);
+        let among_the_values = bytes.len() - 20;
+        bytes.insert(among_the_values, b'!');
+        assert_eq!(error(7, &bytes), io::ErrorKind::InvalidData);
+    }
+
+    #[test]
+    fn a_long_message_keeps_its_start_and_its_end() {
+        let message = format!("cause {} place", "é".repeat(100_000));
+        let bytes = reply(1, &Request::new("failed").value(&"".into()).value(&message.into()));
+        let text = Reply::read(1, &mut &bytes[..]).unwrap().text;
+        assert!(text.starts_with("cause é") && text.ends_with("é place"));
+        assert!(text.contains("[96012 characters left out]") && text.chars().count() < 4100);
+    }
 }

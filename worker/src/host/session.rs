@@ -9,8 +9,8 @@ use sim_core::Failure;
 use sim_core::external::{External, Language};
 use study::{Code, Interpreters};
 
-use super::process::{Process, Silence};
-use super::protocol::{Reply, Request};
+use super::process::{Process, ProcessError};
+use super::protocol::{Reply, Request, Status};
 
 /// Imports can take minutes on a cluster's file system, whatever the limit on calls.
 const TIME_TO_LOAD: Duration = Duration::from_secs(600);
@@ -46,15 +46,18 @@ pub(super) struct Session {
 }
 
 /// Why a request has no result.
-pub(super) enum Trouble {
-    Silent(Silence),
+pub(super) enum CallError {
+    /// The method failed, and the interpreter can go on.
     Failed(String),
+    /// The method ran out of a resource, which the interpreter may still hold.
+    Exhausted(String),
+    Process(ProcessError),
 }
 
 impl Session {
     /// Loads `method`, and gives the packages that it uses.
-    pub fn load(&mut self, stage: &str, method: &External) -> Result<String, Trouble> {
-        let request = describe("load", stage, method);
+    pub fn load(&mut self, stage: &str, method: &External) -> Result<String, CallError> {
+        let request = Arc::new(describe("load", stage, method));
         let packages = self.exchange(&request, self.limit().max(TIME_TO_LOAD))?.text;
         self.loaded.insert((method.call.clone(), packages.clone()));
         Ok(packages)
@@ -65,25 +68,38 @@ impl Session {
         &mut self,
         stage: &str,
         method: &External,
-        request: &Request,
-    ) -> Result<Reply, Trouble> {
+        request: &Arc<Request>,
+    ) -> Result<Reply, CallError> {
         if !self.loaded.contains(&(method.call.clone(), method.packages.clone())) {
             let found = self.load(stage, method)?;
-            super::require_packages(method, &found).map_err(Trouble::Failed)?;
+            require_packages(method, &found).map_err(CallError::Failed)?;
         }
         self.exchange(request, self.limit())
     }
 
-    fn exchange(&mut self, request: &Request, limit: Duration) -> Result<Reply, Trouble> {
-        match self.process.ask(request, limit).map_err(Trouble::Silent)? {
-            Reply { failure, .. } if !failure.is_empty() => Err(Trouble::Failed(failure)),
-            reply => Ok(reply),
+    fn exchange(&mut self, request: &Arc<Request>, limit: Duration) -> Result<Reply, CallError> {
+        let reply = self.process.ask(request, limit).map_err(CallError::Process)?;
+        match reply.status {
+            Status::Ok => Ok(reply),
+            Status::Failed => Err(CallError::Failed(reply.text)),
+            Status::Exhausted => Err(CallError::Exhausted(reply.text)),
         }
     }
 
     fn limit(&self) -> Duration {
         Duration::from_secs_f64(self.setup.interpreters.timeout)
     }
+}
+
+/// Refuses packages that are not those of the method's identity.
+pub(super) fn require_packages(method: &External, found: &str) -> Result<(), String> {
+    let listed =
+        |packages: &str| if packages.is_empty() { "no package" } else { packages }.to_owned();
+    if found != method.packages {
+        let (wanted, found) = (listed(&method.packages), listed(found));
+        return Err(format!("the study was started with {wanted}, and this machine has {found}"));
+    }
+    Ok(())
 }
 
 /// The start of a request that names a method.
@@ -96,38 +112,48 @@ pub(super) fn describe(action: &str, stage: &str, method: &External) -> Request 
 
 /// Does `work` with this thread's session for `setup`.
 ///
-/// Work that ends its interpreter is tried once more in a new one. The cause may have come from
-/// outside, as Slurm's signal to every process of a job does, and must then fail no row.
+/// Work that leaves its interpreter unusable is tried once more in a new one, unless it ran out of
+/// time. The cause may lie elsewhere, and must then fail no row: in what earlier calls leaked, or
+/// in Slurm's signal to every process of a job.
 pub(super) fn with_session<T>(
     language: Language,
     setup: &Setup,
-    work: impl Fn(&mut Session) -> Result<T, Trouble>,
+    work: impl Fn(&mut Session) -> Result<T, CallError>,
 ) -> Result<T, Failure> {
     let program = setup.interpreters.program(language);
-    let attempt = || {
-        let mut session = take(language, setup)
-            .map_err(|cause| Trouble::Failed(format!("cannot start `{program}`: {cause}")))?;
+    let attempt = |idle: Option<Session>| {
+        let mut session = idle
+            .map_or_else(|| start(language, setup), Ok)
+            .map_err(|cause| CallError::Failed(format!("cannot start `{program}`: {cause}")))?;
         let result = work(&mut session);
-        if !matches!(result, Err(Trouble::Silent(_))) {
+        if matches!(result, Ok(_) | Err(CallError::Failed(_))) {
             OWN.with_borrow_mut(|own| own.push(session));
         }
         result
     };
-    let result = match attempt() {
-        Err(Trouble::Silent(Silence::Ended(_))) => attempt(),
+    let result = match attempt(take_idle(language, setup)) {
+        Err(
+            CallError::Exhausted(_)
+            | CallError::Process(ProcessError::Ended(_) | ProcessError::Garbled),
+        ) => attempt(None),
         first => first,
     };
-    result.map_err(|trouble| match trouble {
-        Trouble::Failed(message) => Failure(message),
-        Trouble::Silent(Silence::Ended(how)) => Failure(format!("`{program}` ended with {how}")),
-        Trouble::Silent(Silence::Late) => Failure(format!(
+    let message = |error| match error {
+        CallError::Failed(message) | CallError::Exhausted(message) => message,
+        CallError::Process(ProcessError::Ended(how)) => format!("`{program}` ended with {how}"),
+        CallError::Process(ProcessError::Garbled) => {
+            "it, or a child process, wrote to file descriptor 4, which carries its replies"
+                .to_owned()
+        }
+        CallError::Process(ProcessError::TimedOut) => format!(
             "it passed the time limit of {} s, which `timeout` under `[external]` sets",
             setup.interpreters.timeout
-        )),
-    })
+        ),
+    };
+    result.map_err(|error| Failure(message(error)))
 }
 
-fn take(language: Language, setup: &Setup) -> std::io::Result<Session> {
+fn take_idle(language: Language, setup: &Setup) -> Option<Session> {
     let find = |sessions: &mut Vec<Session>| {
         let fits = |it: &Session| {
             it.language == language
@@ -136,9 +162,10 @@ fn take(language: Language, setup: &Setup) -> std::io::Result<Session> {
         };
         sessions.iter().position(fits).map(|at| sessions.swap_remove(at))
     };
-    if let Some(session) = OWN.with_borrow_mut(find).or_else(|| find(&mut spare())) {
-        return Ok(session);
-    }
+    OWN.with_borrow_mut(find).or_else(|| find(&mut spare()))
+}
+
+fn start(language: Language, setup: &Setup) -> std::io::Result<Session> {
     let process = Process::start(language, setup.interpreters.program(language), &setup.code)?;
     Ok(Session { process, language, setup: setup.clone(), loaded: HashSet::new(), model: None })
 }

@@ -1,0 +1,1 @@
+"""The parts of host.py. A method's child processes import them too, so importing does nothing."""
