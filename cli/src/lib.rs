@@ -28,9 +28,14 @@ struct Arguments {
     command: commands::Command,
 }
 
+fn run(arguments: Arguments) -> error::Result {
+    sim_core::check_simd_variable().map_err(error::Error::input)?;
+    arguments.command.run()
+}
+
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
     Arguments::try_parse()
-        .map_or_else(|usage| usage.exit(), |arguments| arguments.command.run())
+        .map_or_else(|usage| usage.exit(), run)
         .map_or_else(error::Error::report, |()| ExitCode::SUCCESS)
 }

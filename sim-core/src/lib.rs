@@ -79,7 +79,7 @@
 
 // First, so that its macros are in scope everywhere.
 #[macro_use]
-pub mod kernel;
+mod kernel;
 
 pub mod data;
 pub mod evaluate;
@@ -105,6 +105,7 @@ mod pipeline;
 pub use context::{Context, Failure};
 pub use data::{Dataset, Feature, Sample, Shape};
 pub use evaluate::{Outcome, Replicate, Source};
+pub use kernel::{check_simd_variable, instruction_sets};
 pub use method::{Invalid, Method};
 pub use pipeline::Pipeline;
 pub use random::Seed;

@@ -26,11 +26,19 @@ fn the_digest_is_the_same_at_each_simd_level() {
         study.replace(r#"["none", "rfe"]"#, r#""pclfs""#)
     ));
     let expected = lab.serial_digest("--replicates 1");
-    for (level, _) in sim_core::kernel::levels() {
+    for level in sim_core::instruction_sets() {
         let arguments = format!("run study.toml --out {level} --replicates 1");
         lab.start_after(&format!("export SKEWLAB_SIMD={level}"), &arguments).wait().exits(0);
         assert_eq!(lab.digest(level), expected, "{level}");
     }
+}
+
+#[test]
+fn a_mistyped_simd_level_is_refused_before_any_work() {
+    let lab = Lab::with(SMALL);
+    let run = lab.start_after("export SKEWLAB_SIMD=axv2", "run study.toml --out out");
+    run.wait().exits(2).says("SKEWLAB_SIMD is \"axv2\"").says("avx2");
+    assert!(!lab.path("out").exists());
 }
 
 #[test]

@@ -43,6 +43,14 @@ pub struct Impurity {
 }
 
 impl Impurity {
+    /// The score of a cut that separates the classes, which no other beats.
+    #[inline(always)]
+    pub fn perfect(self) -> f32 {
+        let [negatives, positives] = [self.totals[0] as f32, self.totals[1] as f32];
+        let skew = negatives * positives;
+        skew * skew / (negatives * (positives * self.positive_weight))
+    }
+
     /// The score of each lane's left side; `NO_CUT` where a side is empty.
     #[inline(always)]
     fn score<S: Simd>(self, simd: S, [negatives, positives]: [f32x16<S>; 2]) -> f32x16<S> {

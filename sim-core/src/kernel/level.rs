@@ -4,14 +4,36 @@ use std::sync::LazyLock;
 
 use fearless_simd::Level;
 
+use crate::Invalid;
+
 /// The environment variable that picks a lower instruction set, by its name in [`levels`].
-pub const SIMD_VARIABLE: &str = "SKEWLAB_SIMD";
+const SIMD_VARIABLE: &str = "SKEWLAB_SIMD";
+/// Its values. A CPU that lacks the set uses its widest, so one setting serves a mixed cluster.
+const NAMES: [&str; 4] = ["avx512", "avx2", "sse2", "native"];
 
 static CHOSEN: LazyLock<(&str, Level)> = LazyLock::new(|| {
     let wanted = std::env::var(SIMD_VARIABLE).unwrap_or_default();
     let levels = levels();
     *levels.iter().find(|(name, _)| *name == wanted).unwrap_or(&levels[0])
 });
+
+/// Refuses a value of the environment variable `SKEWLAB_SIMD` that names no instruction set.
+pub fn check_simd_variable() -> Result<(), Invalid> {
+    let value = std::env::var_os(SIMD_VARIABLE).unwrap_or_default();
+    if value.is_empty() || NAMES.iter().any(|name| value == *name) {
+        return Ok(());
+    }
+    let message = format!(
+        "the environment variable {SIMD_VARIABLE} is {value:?}; set it to one of {}, or unset it",
+        NAMES.join(", ")
+    );
+    Err(Invalid::at(SIMD_VARIABLE, message))
+}
+
+/// The instruction sets that this CPU has, the widest first, by their names in `SKEWLAB_SIMD`.
+pub fn instruction_sets() -> Vec<&'static str> {
+    levels().into_iter().map(|(name, _)| name).collect()
+}
 
 /// The instruction sets that this CPU has, by name, the widest first.
 pub fn levels() -> Vec<(&'static str, Level)> {

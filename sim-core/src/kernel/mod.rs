@@ -1,7 +1,7 @@
 //! Vector code. Each kernel has a fixed lane count and order of operations, so that every
 //! instruction set gives the same bits, and each is tested against a plain version.
 
-/// Evaluates an expression with the token of an instruction set from [`levels`].
+/// Evaluates an expression with the token of an instruction set from [`level::levels`].
 ///
 /// fearless_simd's own macro compiles a fourth set, and puts every kernel of a set in one codegen
 /// unit, so that they build one after another and an edit to one rebuilds all.
@@ -76,17 +76,19 @@ mod violators;
 pub(crate) use adam::Adam;
 pub(crate) use aligned::{Aligned, LANES};
 pub(crate) use cholesky::Cholesky;
-pub use distance::squared_distance;
-pub(crate) use distance::squared_distance_with;
+pub(crate) use distance::{squared_distance, squared_distance_with};
 pub(crate) use gram::{GRAM_STRETCH, Symmetric};
 pub(crate) use hinge::{Gap, HingeRows};
 #[cfg(test)]
+pub(crate) use level::levels;
+#[cfg(test)]
 pub(crate) use level::same_on_every_level;
-pub use level::{SIMD_VARIABLE, level, level_name, levels};
+pub use level::{check_simd_variable, instruction_sets};
+pub(crate) use level::{level, level_name};
 pub(crate) use logistic::LogisticRows;
 pub(crate) use packet::{Packet, TILE};
 pub(crate) use product::set_product_fetching;
-pub use product::{Real, add_product, product, set_product};
+pub(crate) use product::{Real, add_product, product, set_product};
 pub(crate) use radial::{PANEL, Panels, decay};
 pub(crate) use rounding::{Rounding, widen};
 pub(crate) use transpose::write_centred_columns;

@@ -12,8 +12,11 @@ use super::{ClassWeight, Fit, Fitted, Model};
 use crate::Failure;
 use crate::data::rows_of_class;
 use crate::kernel::node_rows::Weighted;
-use crate::method::Parameters;
+use crate::method::{Parameters, Versions};
 use crate::random::Stream;
+
+/// A fit keeps bootstraps of this many draws in all, which is 100 trees of 40,000 rows in 16 MB.
+const KEPT_DRAWS: usize = 4_000_000;
 
 /// The mean probability of exact trees, each grown on a bootstrap sample with a fresh draw of
 /// features at every split. A feature's importance is its mean share of the decrease in impurity.
@@ -47,43 +50,107 @@ impl Parameters for Forest {
     const NAME: &str = "forest";
     const VERSION: u32 = 1;
     const SOURCE: &str = "Breiman (2001), as scikit-learn's RandomForestClassifier";
+
+    /// A split that tries every feature has a rule for ties, which other forests never meet: the
+    /// order in which they draw features decides.
+    fn nested_versions(&self) -> Versions {
+        let ties = ("forest ties".to_owned(), 1);
+        self.max_features.can_be_all().then_some(ties).into_iter().collect()
+    }
 }
 
 impl Model for Forest {
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
-        let tried = self.max_features.of(fit.features.len());
-        let bootstraps = match fit.previous_as::<FittedForest>() {
-            Some(wider) => Arc::clone(&wider.reused),
-            None => self.bootstraps(&fit.training.y, &mut fit.context.seed.child("rows").stream()),
-        };
-        let grown = Grower::run(fit, &self.limits, (tried, 1.0), |grower| {
-            let mut stream = fit.context.seed.child("features").stream();
-            bootstraps.iter().for_each(|sample| grower.grow(sample, &mut stream));
-        })?;
-        Ok(Box::new(FittedForest { grown, reused: bootstraps }))
+        Ok(Box::new(self.fit_keeping(fit, KEPT_DRAWS)?))
     }
 }
 
 impl Forest {
-    /// For each tree, as many draws as there are rows.
-    fn bootstraps(&self, y: &[bool], stream: &mut Stream) -> Arc<[Weighted]> {
-        let strata = [false, true].map(|class| rows_of_class(y, class));
-        let any_row = Uniform::new(0, y.len() as u32).expect("there are rows");
-        let mut draw = || match self.class_weight {
-            ClassWeight::None => stream.sample(any_row) as usize,
-            ClassWeight::Balanced => {
-                let rows = &strata[usize::from(stream.random::<bool>())];
-                rows[stream.random_range(0..rows.len())]
+    fn fit_keeping(&self, fit: &Fit, draws: usize) -> Result<FittedForest, Failure> {
+        let (y, tried) = (&fit.training.y, self.max_features.of(fit.features.len()));
+        let sampler = Sampler::new(y, self.class_weight);
+        let first = match fit.previous_as::<FittedForest>() {
+            Some(wider) => Arc::clone(&wider.reused),
+            None => {
+                let mut stream = fit.context.seed.child("rows").stream();
+                let count = self.n_estimators.min(draws / y.len());
+                let samples = (0..count).map(|_| sampler.draw(&mut stream)).collect();
+                Arc::new(FirstBootstraps { samples, stream })
             }
         };
-        let bootstrap = |_| {
-            let mut counts = vec![0; y.len()];
-            (0..y.len()).for_each(|_| counts[draw()] += 1);
-            Weighted::new(&counts, y)
-        };
-        (0..self.n_estimators).map(bootstrap).collect()
+        let grown = Grower::run(fit, &self.limits, (tried, 1.0), |grower| {
+            let mut features = fit.context.seed.child("features").stream();
+            first.samples.iter().for_each(|sample| grower.grow(sample, &mut features));
+            let mut rows = first.stream.clone();
+            for _ in first.samples.len()..self.n_estimators {
+                grower.grow(&sampler.draw(&mut rows), &mut features);
+            }
+        })?;
+        Ok(FittedForest { grown, reused: first })
     }
 }
 
-/// Keeps its bootstraps: they do not depend on the features, so a selection path draws them once.
-type FittedForest = FittedTrees<Arc<[Weighted]>>;
+type FittedForest = FittedTrees<Arc<FirstBootstraps>>;
+
+/// Bootstraps do not depend on the features, so a selection path draws these once.
+struct FirstBootstraps {
+    samples: Vec<Weighted>,
+    /// Where each fit goes on to draw the rest.
+    stream: Stream,
+}
+
+/// Draws bootstrap samples of some rows.
+struct Sampler<'a> {
+    y: &'a [bool],
+    /// The rows of each class, if either is drawn with equal chance.
+    strata: Option<[Vec<usize>; 2]>,
+}
+
+impl<'a> Sampler<'a> {
+    fn new(y: &'a [bool], class_weight: ClassWeight) -> Self {
+        let strata = match class_weight {
+            ClassWeight::None => None,
+            ClassWeight::Balanced => Some([false, true].map(|class| rows_of_class(y, class))),
+        };
+        Self { y, strata }
+    }
+
+    /// As many draws as there are rows.
+    fn draw(&self, stream: &mut Stream) -> Weighted {
+        let any_row = Uniform::new(0, self.y.len() as u32).expect("there are rows");
+        let mut counts = vec![0; self.y.len()];
+        for _ in 0..self.y.len() {
+            let row = match &self.strata {
+                None => stream.sample(any_row) as usize,
+                Some(strata) => {
+                    let rows = &strata[usize::from(stream.random::<bool>())];
+                    rows[stream.random_range(0..rows.len())]
+                }
+            };
+            counts[row] += 1;
+        }
+        Weighted::new(&counts, self.y)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Training;
+    use crate::{Context, Sample, Seed, kernel};
+
+    #[test]
+    fn the_bootstraps_that_it_does_not_keep_are_drawn_again_the_same() {
+        let y = (0..50).map(|row| row % 3 == 0).collect();
+        let training = &Training::new(Sample::numeric(kernel::noise(50, 4), y));
+        let (forest, context) = (Forest::default(), &Context::new(Seed::new(1)));
+        let [all, few] = [KEPT_DRAWS, 7 * 50].map(|draws| {
+            let wide = Fit { training, features: &[0, 1, 2, 3], previous: None, context };
+            let first = forest.fit_keeping(&wide, draws).unwrap();
+            let narrow = Fit { features: &[0, 2], previous: Some(&first), ..wide };
+            forest.fit_keeping(&narrow, draws).unwrap()
+        });
+        assert_eq!([all.reused.samples.len(), few.reused.samples.len()], [100, 7]);
+        assert_eq!(all.grown.trees, few.grown.trees);
+    }
+}

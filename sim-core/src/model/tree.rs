@@ -1,9 +1,11 @@
 //! One classification tree.
 
+use std::sync::{Mutex, PoisonError};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::cart::{FittedTrees, Grower, Grown, Limits};
+use super::cart::{FittedTrees, Grower, Limits, Searches};
 use super::{ClassWeight, Fit, Fitted, Model};
 use crate::Failure;
 use crate::kernel::node_rows::Weighted;
@@ -23,47 +25,26 @@ pub struct Tree {
 
 impl Parameters for Tree {
     const NAME: &str = "tree";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SOURCE: &str = "Breiman et al. (1984), as scikit-learn's DecisionTreeClassifier";
 }
 
-/// Keeps the features that it was given.
-type FittedTree = FittedTrees<Vec<usize>>;
+/// Keeps its searches, until the next fit on a selection path takes them.
+type FittedTree = FittedTrees<Mutex<Searches>>;
 
 impl Model for Tree {
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
-        let grown =
-            match fit.previous_as::<FittedTree>().and_then(|tree| tree.restricted_to(fit.features))
-            {
-                Some(grown) => grown,
-                None => {
-                    let [negative, positive] = self.class_weight.weights(&fit.training.y);
-                    Grower::run(
-                        fit,
-                        &self.limits,
-                        (fit.features.len(), positive / negative),
-                        |grower| {
-                            let once_each =
-                                Weighted::new(&vec![1; fit.training.y.len()], &fit.training.y);
-                            grower.grow(&once_each, &mut fit.context.seed.stream());
-                        },
-                    )?
-                }
-            };
-        Ok(Box::new(FittedTree { grown, reused: fit.features.to_vec() }))
-    }
-}
-
-impl FittedTree {
-    /// The same tree, if it uses only `features`: growing it again would change nothing.
-    fn restricted_to(&self, features: &[usize]) -> Option<Grown> {
-        let is_kept = |feature: &usize| features.binary_search(feature).is_ok();
-        self.grown.trees.split_features(0).all(|feature| is_kept(&feature)).then(|| {
-            let kept = self.reused.iter().zip(&self.grown.importance).filter(|(it, _)| is_kept(it));
-            Grown {
-                trees: self.grown.trees.clone(),
-                importance: kept.map(|(_, &share)| share).collect(),
-            }
-        })
+        let (y, features) = (&fit.training.y, fit.features.len());
+        let [negative, positive] = self.class_weight.weights(y);
+        let mut searches =
+            fit.previous_as::<FittedTree>().map_or_else(Searches::default, |wider| {
+                std::mem::take(&mut *wider.reused.lock().unwrap_or_else(PoisonError::into_inner))
+            });
+        // The fits of a path share a seed, and each must break its ties anew.
+        let mut ties = fit.context.seed.nth("ties", features).stream();
+        let grown = Grower::run(fit, &self.limits, (features, positive / negative), |grower| {
+            grower.grow_after(&mut searches, &Weighted::new(&vec![1; y.len()], y), &mut ties);
+        })?;
+        Ok(Box::new(FittedTree { grown, reused: Mutex::new(searches) }))
     }
 }

@@ -14,4 +14,5 @@ mod reducers;
 mod resampler_references;
 mod resamplers;
 mod support;
+mod tree_ties;
 mod trees;

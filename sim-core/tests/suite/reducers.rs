@@ -2,7 +2,6 @@
 
 use ndarray::{Array2, s};
 use serde_json::{Value, json};
-use sim_core::kernel::product;
 use sim_core::random::normal;
 use sim_core::reduce::{Projection, Reducer};
 use sim_core::{Failure, Sample, Seed};
@@ -23,7 +22,9 @@ fn flat(rows: usize, columns: usize) -> Array2<f64> {
     let stream = &mut Seed::new(2).stream();
     let [factors, loadings] = [(rows, 3), (3, columns)]
         .map(|shape| Array2::from_shape_simple_fn(shape, || normal(stream)));
-    product(factors.view(), loadings.view()) + 7.0
+    Array2::from_shape_fn((rows, columns), |(row, column)| {
+        (&factors.row(row) * &loadings.column(column)).sum() + 7.0
+    })
 }
 
 fn values(x: &Array2<f64>) -> &[f64] {

@@ -52,14 +52,14 @@ impl<'a> Grower<'a> {
     pub fn new(
         settings: &'a Boost,
         features: &'a [usize],
-        columns: &'a [&'a BinnedColumn],
+        (columns, precedence): (&'a [&'a BinnedColumn], &'a [usize]),
         rows: usize,
     ) -> Self {
         Self {
             settings,
             features,
             columns,
-            histograms: Histograms::new(columns, rows),
+            histograms: Histograms::new(columns, precedence, rows),
             leaves: Vec::new(),
             offers: Vec::new(),
             members: vec![vec![0; rows.div_ceil(64)]; settings.num_leaves.min(rows)],

@@ -22,9 +22,20 @@ pub(super) struct Finder {
 
 impl Finder {
     #[inline(always)]
-    fn scan<S: Simd>(&mut self, simd: S, block: usize, lines: &mut [Line], less: Option<&[Line]>) {
-        if let Some(cut) = histogram::scan(simd, lines, less, self.target, self.score) {
-            (self.score, self.place) = (cut.score, Some((block * WIDTH + cut.lane, cut.line)));
+    fn scan<S: Simd>(
+        &mut self,
+        simd: S,
+        (block, precedence): (usize, &[usize]),
+        lines: &mut [Line],
+        less: Option<&[Line]>,
+    ) {
+        // Just below a cut's score, so that a tie with it is found too.
+        let to_beat = if self.place.is_some() { self.score.next_down() } else { self.score };
+        let Some(cut) = histogram::scan(simd, lines, less, self.target, to_beat) else { return };
+        let column = block * WIDTH + cut.lane;
+        let precedes = |(best, _): (usize, usize)| precedence[column] < precedence[best];
+        if cut.score > self.score || self.place.is_some_and(precedes) {
+            (self.score, self.place) = (cut.score, Some((column, cut.line)));
         }
     }
 }
@@ -61,12 +72,14 @@ impl Block {
 /// The layout of the histograms of one fit, and the ones not in use.
 pub(super) struct Histograms<'a> {
     columns: &'a [&'a BinnedColumn],
+    /// Of two columns that tie, the one with the lower number here wins. It rises within a block.
+    precedence: &'a [usize],
     blocks: Vec<Block>,
     pub spare: Vec<Histogram>,
 }
 
 impl<'a> Histograms<'a> {
-    pub fn new(columns: &'a [&'a BinnedColumn], rows: usize) -> Self {
+    pub fn new(columns: &'a [&'a BinnedColumn], precedence: &'a [usize], rows: usize) -> Self {
         let mut start = 0;
         let blocks = columns.chunks(WIDTH).map(|columns| {
             let mut codes = vec![[0; WIDTH]; rows];
@@ -83,7 +96,7 @@ impl<'a> Histograms<'a> {
             start += lines;
             Block { start: start - lines, lines, width: columns.len(), codes }
         });
-        Self { columns, blocks: blocks.collect(), spare: Vec::new() }
+        Self { columns, precedence, blocks: blocks.collect(), spare: Vec::new() }
     }
 
     fn take(&mut self) -> Histogram {
@@ -105,9 +118,9 @@ impl<'a> Histograms<'a> {
         for (index, block) in self.blocks.iter().enumerate() {
             block.fill(&mut histogram, rows);
             let lines = block.lines(&mut histogram);
-            finder.scan(simd, index, lines, None);
+            finder.scan(simd, (index, self.precedence), lines, None);
             if let Some((parent, finder)) = &mut sibling {
-                finder.scan(simd, index, block.lines(parent), Some(lines));
+                finder.scan(simd, (index, self.precedence), block.lines(parent), Some(lines));
             }
         }
         histogram
@@ -124,7 +137,7 @@ impl<'a> Histograms<'a> {
     ) {
         for (index, block) in self.blocks.iter().enumerate() {
             block.add(histogram, rows, -1);
-            finder.scan(simd, index, block.lines(histogram), None);
+            finder.scan(simd, (index, self.precedence), block.lines(histogram), None);
         }
     }
 

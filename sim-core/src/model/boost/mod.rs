@@ -17,7 +17,9 @@ use super::{ClassWeight, Fit, Fitted, Model, Scores};
 use crate::Failure;
 use crate::data::class_counts;
 use crate::generate::MAX_ROWS;
+use crate::kernel::histogram::WIDTH;
 use crate::method::Parameters;
+use crate::random::permutation;
 use bins::BinnedColumn;
 use gradients::Gradients;
 use grow::Grower;
@@ -69,7 +71,7 @@ impl Default for Boost {
 
 impl Parameters for Boost {
     const NAME: &str = "boost";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SOURCE: &str = "Ke et al. (2017), as LightGBM's LGBMClassifier";
 }
 
@@ -103,7 +105,14 @@ impl Model for Boost {
         }
         let (ranked, binned) =
             (PerColumn::of(training, "ranks"), PerColumn::of(training, &self.max_bin.to_string()));
-        let columns = binned.get(fit.features, |feature| {
+        // Every fit of a path has the same order for ties, so that it can take over trees.
+        let precedence =
+            permutation(training.x.ncols(), &mut fit.context.seed.child("ties").stream());
+        let mut features = fit.features.to_vec();
+        // Only within a block, since neighbours tend to have like numbers of bins.
+        features.chunks_mut(WIDTH).for_each(|block| block.sort_by_key(|&it| precedence[it]));
+        let precedence: Vec<usize> = features.iter().map(|&it| precedence[it]).collect();
+        let columns = binned.get(&features, |feature| {
             let ranked = ranked.get(&[feature], |_| RankedColumn::new(training, feature));
             BinnedColumn::new(ranked[0], self.max_bin)
         });
@@ -119,7 +128,7 @@ impl Model for Boost {
         let mut used = vec![false; training.x.ncols()];
         stages.iter().flat_map(|stage| &stage.features).for_each(|&feature| used[feature] = true);
         let mut gradients = Gradients::new(&training.y, weights);
-        let mut grower = Grower::new(self, fit.features, &columns, training.y.len());
+        let mut grower = Grower::new(self, &features, (&columns, &precedence), training.y.len());
         while trees.len() < self.n_estimators {
             gradients.update(&margins, self.reg_lambda);
             if !grower.grow(&gradients, &mut trees) {

@@ -1,8 +1,11 @@
 //! Grows trees depth first, one node's rows at a time.
 
+mod all_features;
+
 use fearless_simd::Simd;
 use rand::RngExt;
 
+use super::searches::{NodeId, Searches};
 use super::{Grown, Limits};
 use crate::kernel::gini::{BATCH, Cut, CutSearch, Impurity, Node};
 use crate::kernel::node_rows::{self, Counts, LANES, MAX_ROWS, PAYLOAD_BITS, Weighted};
@@ -11,6 +14,11 @@ use crate::model::nodes::Trees;
 use crate::model::ranked::{PerColumn, RankedColumn, threshold_between};
 use crate::random::Stream;
 use crate::{Failure, kernel};
+use all_features::Ring;
+
+/// A node of no more rows nearly always has a perfect cut in the first features that it tries,
+/// so its search is not worth remembering.
+const TINY: usize = 8;
 
 /// A leaf that may yet be split.
 #[derive(Clone, Copy)]
@@ -21,6 +29,8 @@ struct Pending {
     start: usize,
     rows: usize,
     totals: Counts,
+    /// Its place among the remembered searches, if it has one.
+    searched: Option<NodeId>,
 }
 
 /// Adds trees to one model, reusing its buffers.
@@ -30,7 +40,8 @@ pub(in crate::model) struct Grower<'a> {
     columns: Vec<&'a RankedColumn>,
     /// The weight of a positive row over that of a negative one.
     positive_weight: f64,
-    /// Positions in `columns`. A split tries the first `tried`, after shuffling if that is not all.
+    /// Positions in `columns`. A split that does not try all draws `tried` of them to the front,
+    /// and the earliest drawn wins a tie.
     candidates: Vec<u32>,
     tried: usize,
     /// The rows of the pending leaves. The lighter child of a split goes on top of the heavier,
@@ -38,6 +49,9 @@ pub(in crate::model) struct Grower<'a> {
     entries: Vec<i32>,
     pending: Vec<Pending>,
     search: CutSearch,
+    searches: Searches,
+    ring: Ring,
+    contenders: Vec<u32>,
     decreases: Vec<f64>,
     grown: Grown,
 }
@@ -67,6 +81,9 @@ impl Grower<'_> {
             entries: vec![0; 2 * rows + 2 * LANES * (rows.ilog2() as usize + 2)],
             pending: Vec::new(),
             search: CutSearch::new(rows),
+            searches: Searches::default(),
+            ring: Ring::default(),
+            contenders: Vec::new(),
             decreases: vec![0.0; features],
             grown: Grown { trees: Trees::default(), importance: vec![0.0; features] },
         };
@@ -77,22 +94,45 @@ impl Grower<'_> {
 
     /// Grows one tree.
     pub fn grow(&mut self, sample: &Weighted, stream: &mut Stream) {
-        dispatch!(kernel::level(), simd => self.grow_with(simd, sample, stream));
+        self.grow_from(None, sample, stream);
+    }
+
+    /// As [`Self::grow`], where a split tries every feature. `searches` are those of earlier trees
+    /// on the same sample and more features: they save time and change nothing.
+    pub fn grow_after(&mut self, searches: &mut Searches, sample: &Weighted, stream: &mut Stream) {
+        // One batch of features is searched as quickly as some of it.
+        let root = (self.candidates.len() > BATCH).then_some(Searches::ROOT);
+        std::mem::swap(&mut self.searches, searches);
+        self.grow_from(root, sample, stream);
+        std::mem::swap(&mut self.searches, searches);
+    }
+
+    fn grow_from(&mut self, root: Option<NodeId>, sample: &Weighted, stream: &mut Stream) {
+        let (node, rows, totals) = (self.grown.trees.plant(), sample.entries.len(), sample.totals);
+        self.entries[..rows].copy_from_slice(&sample.entries);
+        let searched = root.filter(|_| rows > TINY);
+        self.add_leaf(Pending { node, depth: 0, start: 0, rows, totals, searched });
+        if self.tried < self.candidates.len() {
+            dispatch!(kernel::level(), simd => {
+                while let Some(leaf) = self.pending.pop() {
+                    if let Some((column, cut)) = self.best_of_drawn(simd, leaf, stream) {
+                        self.split(simd, leaf, column, cut);
+                    }
+                }
+            });
+        } else {
+            self.ring.shuffle(self.tried, stream);
+            dispatch!(kernel::level(), simd => {
+                while let Some(leaf) = self.pending.pop() {
+                    if let Some((column, cut)) = self.best_of_all(simd, leaf, stream) {
+                        self.split(simd, leaf, column, cut);
+                    }
+                }
+            });
+        }
         normalise(&mut self.decreases);
         for (importance, decrease) in self.grown.importance.iter_mut().zip(&mut self.decreases) {
             *importance += std::mem::take(decrease);
-        }
-    }
-
-    #[inline(always)]
-    fn grow_with<S: Simd>(&mut self, simd: S, sample: &Weighted, stream: &mut Stream) {
-        let (node, rows, totals) = (self.grown.trees.plant(), sample.entries.len(), sample.totals);
-        self.entries[..rows].copy_from_slice(&sample.entries);
-        self.add_leaf(Pending { node, depth: 0, start: 0, rows, totals });
-        while let Some(leaf) = self.pending.pop() {
-            if let Some((column, cut)) = self.best_cut(simd, leaf, stream) {
-                self.split(simd, leaf, column, cut);
-            }
         }
     }
 
@@ -114,17 +154,21 @@ impl Grower<'_> {
         f64::from(negatives) + f64::from(positives) * self.positive_weight
     }
 
-    /// The best cut and its column.
     #[inline(always)]
-    fn best_cut<S: Simd>(
+    fn impurity(&self, leaf: Pending) -> Impurity {
+        Impurity { totals: leaf.totals, positive_weight: self.positive_weight as f32 }
+    }
+
+    /// The best cut in features drawn at random, and its column.
+    #[inline(always)]
+    fn best_of_drawn<S: Simd>(
         &mut self,
         simd: S,
         leaf: Pending,
         stream: &mut Stream,
     ) -> Option<(usize, Cut)> {
         let node = Node { entries: &self.entries[leaf.start..], rows: leaf.rows };
-        let impurity =
-            Impurity { totals: leaf.totals, positive_weight: self.positive_weight as f32 };
+        let impurity = self.impurity(leaf);
         let (features, min_leaf) = (self.candidates.len(), self.limits.min_samples_leaf);
         let mut best = None::<(usize, Cut)>;
         let (mut drawn, mut wanted, mut all_constant) = (0, self.tried, true);
@@ -133,10 +177,8 @@ impl Grower<'_> {
             let mut batch = [&self.columns[0].rows; BATCH];
             let batch = &mut batch[..slots];
             for (slot, column) in batch.iter_mut().enumerate() {
-                if self.tried < features {
-                    let pick = stream.random_range((drawn + slot) as u32..features as u32);
-                    self.candidates.swap(drawn + slot, pick as usize);
-                }
+                let pick = stream.random_range((drawn + slot) as u32..features as u32);
+                self.candidates.swap(drawn + slot, pick as usize);
                 *column = &self.columns[self.candidates[drawn + slot] as usize].rows;
             }
             let to_beat = best.map(|(_, cut)| cut.score);
@@ -180,7 +222,9 @@ impl Grower<'_> {
 
         let values = &self.columns[column].values;
         let threshold = threshold_between(values[gap[0]], values[gap[1]]);
-        let nodes = self.grown.trees.split(parent.node, self.fit.features[column], threshold);
+        let feature = self.fit.features[column];
+        let nodes = self.grown.trees.split(parent.node, feature, threshold);
+        let searched = parent.searched.map(|node| self.searches.children(node, feature));
         for (side, start, rows) in
             [(1 - light, parent.start, parent.rows - moved), (light, top, moved)]
         {
@@ -190,6 +234,7 @@ impl Grower<'_> {
                 start,
                 rows,
                 totals: totals[side],
+                searched: searched.filter(|_| rows > TINY).map(|children| children[side]),
             });
         }
     }

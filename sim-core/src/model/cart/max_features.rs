@@ -33,6 +33,11 @@ impl MaxFeatures {
         };
         count.clamp(1, features)
     }
+
+    /// Whether it can be all of two or more features.
+    pub(in crate::model) fn can_be_all(self) -> bool {
+        self.of(2) == 2
+    }
 }
 
 impl TryFrom<Value> for MaxFeatures {

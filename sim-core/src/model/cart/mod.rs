@@ -2,6 +2,7 @@
 
 mod grow;
 mod max_features;
+mod searches;
 
 use ndarray::ArrayView2;
 use schemars::JsonSchema;
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use grow::Grower;
 pub use max_features::MaxFeatures;
+pub(super) use searches::Searches;
 
 use super::nodes::Trees;
 use super::{Fitted, Scores};
