@@ -5,7 +5,6 @@
 
 #[cfg(feature = "files")]
 pub mod file;
-pub mod plan;
 pub mod row;
 pub mod scatter;
 pub mod snapshot;

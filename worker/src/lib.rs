@@ -1,6 +1,7 @@
 //! Runs jobs on a thread pool, for this process or for a coordinator.
 
 pub mod host;
+pub mod plan;
 pub mod supervisor;
 
 mod allocation;

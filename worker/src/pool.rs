@@ -8,11 +8,11 @@ use std::{panic, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use sim_core::{Failure, Pipeline};
-use study::plan::{Capacity, Memory};
 use study::scatter::Scatter;
 use study::{Job, Row, RunningRow, Slot, Study};
 
 use crate::allocation::available_memory;
+use crate::plan::{Capacity, Memory};
 use crate::scatter::scatter;
 
 const THREAD_NAME: &str = "compute";

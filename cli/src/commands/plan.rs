@@ -6,8 +6,8 @@ use std::time::Instant;
 use comfy_table::{CellAlignment, Table, presets};
 use coordinator::slurm::{self, Cluster, Request, quoted};
 use study::file::{DataFile, Loaded};
-use study::plan::{self, Estimate, Memory};
 use study::{Precision, Study};
+use worker::plan::{self, Estimate, Memory};
 
 use crate::error::Result;
 use crate::output::{note, print};
@@ -67,7 +67,8 @@ impl Arguments {
     }
 
     fn submission(&self, estimate: &Estimate) -> String {
-        let Request { time, workers, cpus, .. } = slurm::suggest(estimate, Cluster::here());
+        let Request { time, workers, cpus, .. } =
+            slurm::suggest(estimate.core_seconds, estimate.longest_job_seconds, Cluster::here());
         let replicates = self.replicates.map_or(String::new(), |it| format!(" --replicates {it}"));
         format!(
             "Slurm:  skewlab submit {}{replicates} --time {time} --workers {workers} --cpus {cpus}",

@@ -9,7 +9,7 @@ use coordinator::slurm::{
 };
 use store::{Store, StoreError};
 use study::Study;
-use study::plan::{self, Memory};
+use worker::plan::{self, Memory};
 
 use crate::error::{Error, Result};
 use crate::output::{note, print};
@@ -108,7 +108,7 @@ impl Arguments {
             (Some(_), true) => {
                 return Err(Error::input("give the memory once: --mem, or sbatch's"));
             }
-            (None, false) => slurm::usual_memory(cluster, Memory::of(study), cpus),
+            (None, false) => slurm::usual_memory(cluster, Memory::of(study).total(cpus), cpus),
             (memory, _) => memory,
         };
         let jobs = study.grid().jobs();

@@ -1,7 +1,5 @@
 //! From a study's estimated cost to the size of a request.
 
-use study::plan::{Estimate, Memory};
-
 use super::{Cluster, Extra, Megabytes, Request, Walltime};
 
 /// The estimate comes from a few seconds on another machine, and unused time costs nothing.
@@ -19,18 +17,18 @@ const EARLY_SECONDS: u32 = 60;
 const GIGABYTE: usize = 1024;
 
 /// A request that suits a study of this cost.
-pub fn suggest(estimate: &Estimate, cluster: Cluster) -> Request {
+pub fn suggest(core_seconds: f64, longest_job_seconds: f64, cluster: Cluster) -> Request {
     // A core with less to do than the longest job would only wait for that job.
-    let share = SECONDS_A_CORE.max(estimate.longest_job_seconds);
-    let cores = ((estimate.core_seconds / share).ceil() as usize).clamp(1, MOST_CORES);
+    let share = SECONDS_A_CORE.max(longest_job_seconds);
+    let cores = ((core_seconds / share).ceil() as usize).clamp(1, MOST_CORES);
     let cpus = if cluster.whole_nodes { cluster.node_cores } else { cores.min(WORKER_CORES) };
     let workers = cores.div_ceil(cpus);
     let quarters = |seconds: f64| {
         let quarters = (MARGIN * seconds / 900.0).floor() as u32;
         Walltime { minutes: quarters.saturating_add(1).saturating_mul(15) }
     };
-    let whole = quarters(estimate.core_seconds / (workers * cpus) as f64);
-    let time = whole.min(SHORT).max(quarters(estimate.longest_job_seconds));
+    let whole = quarters(core_seconds / (workers * cpus) as f64);
+    let time = whole.min(SHORT).max(quarters(longest_job_seconds));
     let time = time.clamp(cluster.shortest_advised, cluster.longest);
     let extra = Extra::default();
     Request { cluster, time, workers, cpus, memory: None, account: None, shards: false, extra }
@@ -45,10 +43,10 @@ pub fn jobs_needed(request: &Request, core_seconds: f64) -> usize {
     ((MARGIN * core_seconds / capacity).ceil() as usize).max(1)
 }
 
-/// The memory for a worker of `cpus` cores, where a cluster must be asked for any.
-pub fn usual_memory(cluster: Cluster, memory: Memory, cpus: usize) -> Option<Megabytes> {
+/// The memory for a worker of `cpus` cores that needs `bytes`, where a cluster must be asked for any.
+pub fn usual_memory(cluster: Cluster, bytes: usize, cpus: usize) -> Option<Megabytes> {
     // One gigabyte is for the coordinator, which shares a node with a worker.
-    let gigabytes = (2 * memory.total(cpus)).div_ceil(GIGABYTE << 20) + 1;
+    let gigabytes = (2 * bytes).div_ceil(GIGABYTE << 20) + 1;
     (!cluster.whole_nodes).then_some(Megabytes(gigabytes.max(cpus) * GIGABYTE))
 }
 
@@ -60,14 +58,10 @@ mod tests {
 
     use super::*;
 
-    fn estimate(core_seconds: f64, longest_job_seconds: f64) -> Estimate {
-        Estimate { core_seconds, longest_job_seconds, is_lower_bound: false, failures: Vec::new() }
-    }
-
     #[test]
     fn a_suggestion_grows_with_the_study_and_stays_short() {
         let suggested = |hours: f64| {
-            let request = suggest(&estimate(3600.0 * hours, 5.0), Cluster::USUAL);
+            let request = suggest(3600.0 * hours, 5.0, Cluster::USUAL);
             let chain = jobs_needed(&request, 3600.0 * hours);
             (request.time.minutes, request.workers, request.cpus, chain)
         };
@@ -83,7 +77,7 @@ mod tests {
             jobs in 1.0..1e6,
             name in prop::sample::select(&["fir", "narval", "trillium"]),
         ) {
-            let request = suggest(&estimate(longest * jobs, longest), name.parse().unwrap());
+            let request = suggest(longest * jobs, longest, name.parse().unwrap());
             prop_assert!(request.check(1, 0, Path::new("/scratch")).is_ok());
         }
     }

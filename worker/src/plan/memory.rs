@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use sim_core::Source;
-
-use crate::Study;
+use study::Study;
 
 /// The program, the scheduler and the rows that wait to be written.
 const PROGRAM_BYTES: usize = 100_000_000;

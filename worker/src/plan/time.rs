@@ -5,9 +5,9 @@ use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
 use sim_core::{Seed, Shape, Source};
+use study::Study;
 
 use super::trial::{Trial, Work};
-use crate::Study;
 
 /// Trials stop once they have taken about this long.
 const BUDGET_SECONDS: f64 = 3.0;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::Study;
-use crate::snapshot::ScenarioRecord;
+use study::Study;
+use study::snapshot::ScenarioRecord;
 
 /// With fewer minority rows than this to test on, F1 takes only a handful of values.
 const FEW_TEST_ROWS: usize = 3;
