@@ -59,7 +59,7 @@ impl Target {
     pub fn adopt(&self, study: &Study) -> Result<Store> {
         if let Some(store) = self.named_store()? {
             store.check_ownership()?;
-            return Ok(store);
+            return Ok(coordinator::renew(store, study, |text| note(text))?);
         }
         Ok(coordinator::adopt(study, &self.directory(), |text| note(text))?)
     }

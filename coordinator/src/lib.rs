@@ -14,7 +14,7 @@ mod server;
 mod session;
 mod transport;
 
-pub use open::{adopt, complete_without_inputs, stored_study};
+pub use open::{adopt, complete_without_inputs, renew, stored_study};
 pub use outcome::{Ending, Observer, RunError};
 pub use run::{RunOptions, run};
 pub use serve::{ServeOptions, serve};

@@ -34,7 +34,7 @@ pub(crate) fn open(
         }
         _ => {
             let study = stored_study(&store)?;
-            Ok(Opened::Ready(store, Arc::new(study)))
+            Ok(Opened::Ready(renew(store, &study, notice)?, Arc::new(study)))
         }
     }
 }
@@ -65,9 +65,18 @@ pub fn adopt(
     Ok(store)
 }
 
-/// The study that a directory holds. This loads its Python and R methods, which runs their code.
+/// Makes the [`stored_study`] of a directory its study, if a method's version has risen.
+pub fn renew(store: Store, study: &Study, notice: impl FnMut(&str)) -> Result<Store, StoreError> {
+    if store.snapshot().renewed() == **store.snapshot() {
+        return Ok(store);
+    }
+    adopt(study, store.directory(), notice)
+}
+
+/// The study that a directory holds, with this release's versions of its methods.
+/// This loads its Python and R methods, which runs their code.
 pub fn stored_study(store: &Store) -> Result<Study, RunError> {
-    let study = store.study()?;
+    let study = store.renewed_study()?;
     worker::host::prepare(&study).map_err(|cause| RunError::Machine(cause.to_string()))?;
     Ok(study)
 }

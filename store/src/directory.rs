@@ -69,9 +69,9 @@ impl Store {
         &self.snapshot
     }
 
-    /// Its study, ready to compute.
-    pub fn study(&self) -> Result<Study, StoreError> {
-        Ok(self.snapshot.rebuild(|id| self.attachment(id))?)
+    /// Its study with this release's versions of its methods, ready to compute.
+    pub fn renewed_study(&self) -> Result<Study, StoreError> {
+        Ok(self.snapshot.renewed().rebuild(|id| self.attachment(id))?)
     }
 
     /// Reads one of the snapshot's attachments.

@@ -11,6 +11,7 @@ mod attachment;
 mod describe;
 mod externals;
 mod rebuild;
+mod renew;
 
 use std::collections::BTreeSet;
 
