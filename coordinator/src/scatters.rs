@@ -12,9 +12,8 @@ pub struct Scatters(BTreeMap<usize, Scatter>);
 impl Scatters {
     /// The scenarios whose plots must be computed: all or none, since one file holds them.
     pub fn missing(store: &Store) -> Vec<usize> {
-        let stored = std::fs::read(store.resamplings_path()).unwrap_or_default();
-        match Resamplings::from_json(&stored) {
-            Ok(stored) if stored.is_current(store.snapshot()) => Vec::new(),
+        match store.resamplings() {
+            Ok(Some(stored)) if stored.is_current(store.snapshot()) => Vec::new(),
             _ => plotted_scenarios(store.snapshot()),
         }
     }
@@ -25,6 +24,6 @@ impl Scatters {
 
     pub fn save(self, store: &Store) -> Result<(), StoreError> {
         let resamplings = Resamplings::new(store.snapshot(), self.0.into_values().collect());
-        store.save_resamplings(&resamplings.to_json())
+        store.save_resamplings(&resamplings)
     }
 }

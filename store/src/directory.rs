@@ -8,9 +8,7 @@ use std::sync::Arc;
 use study::{Id, Snapshot, Study};
 
 use crate::draft::unless_gone;
-use crate::layout::{
-    ATTACHMENTS, CREDENTIALS, DAMAGED, JOIN, PARTS, RESAMPLINGS, RESULTS, SNAPSHOT,
-};
+use crate::layout::{ATTACHMENTS, CREDENTIALS, DAMAGED, JOIN, PARTS, RESULTS, SNAPSHOT};
 use crate::part::{self, Part};
 use crate::{At, Damage, Draft, StoreError, guard, presence, snapshot_file};
 
@@ -89,17 +87,6 @@ impl Store {
         self.directory.join(JOIN)
     }
 
-    /// Where a run leaves the rows for the report's scatter plots.
-    pub fn resamplings_path(&self) -> PathBuf {
-        self.directory.join(RESAMPLINGS)
-    }
-
-    /// Puts `json` at [`Self::resamplings_path`].
-    pub fn save_resamplings(&self, json: &str) -> Result<(), StoreError> {
-        let path = self.resamplings_path();
-        Draft::beside(&path)?.commit_with(json, &path)
-    }
-
     /// Where `serve` keeps the study's certificates.
     pub fn credentials_path(&self) -> PathBuf {
         self.directory.join(CREDENTIALS)
@@ -136,13 +123,11 @@ impl Store {
         }
     }
 
-    /// What is wrong with each attachment that is there, and is not what its name says.
-    pub fn damaged_attachments(&self) -> Vec<Damage> {
-        self.snapshot
-            .attachments()
-            .into_iter()
-            .filter_map(|it| self.attachment_damage(it))
-            .collect()
+    /// The damage in the files that hold no rows, which reading rows does not look at.
+    pub fn other_damage(&self) -> Vec<Damage> {
+        let attachments = self.snapshot.attachments().into_iter();
+        let attachments = attachments.filter_map(|id| self.attachment_damage(id));
+        attachments.chain(self.resamplings().err()).collect()
     }
 
     pub(crate) fn attachment_damage(&self, id: Id) -> Option<Damage> {

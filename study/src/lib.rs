@@ -5,6 +5,7 @@
 
 #[cfg(feature = "files")]
 pub mod file;
+pub mod label;
 pub mod row;
 pub mod scatter;
 pub mod snapshot;

@@ -89,14 +89,4 @@ impl Resamplings {
     pub fn is_current(&self, snapshot: &Snapshot) -> bool {
         self.sources == sources(snapshot)
     }
-
-    /// Its stored form.
-    pub fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("plain data")
-    }
-
-    /// Reads [`Self::to_json`].
-    pub fn from_json(bytes: &[u8]) -> serde_json::Result<Self> {
-        serde_json::from_slice(bytes)
-    }
 }

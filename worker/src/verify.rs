@@ -44,7 +44,7 @@ pub fn verify(
 ) -> Result<Verification, StoreError> {
     let (mut found, calls) = (Verification::default(), Calls::of(store.snapshot()));
     let sample = found.read_and_sample(store, &calls, sample_size, code)?;
-    found.stored.damaged.extend(store.damaged_attachments());
+    found.stored.damaged.extend(store.other_damage());
     let advice = |damage| format!("{damage}; running the study file again repairs it");
     found.faults.extend(found.stored.damaged.iter().map(advice));
     found.faults.extend(found.stored.conflicts.iter().cloned());

@@ -1,6 +1,8 @@
 //! Which of a factor's levels the user has typed. Whatever a table prints names its level.
 
+use sim_core::generate::ImbalanceRatio;
 use sim_core::method::same_name;
+use study::label::{list, words};
 
 use super::Factor;
 use crate::Refusal;
@@ -56,25 +58,13 @@ fn same_number(own: Option<f64>, typed: &str) -> bool {
     own.zip(number(typed)).is_some_and(|(own, typed)| (own - typed).abs() <= 1e-9 * own.abs())
 }
 
-/// The names and values in a list or a label, without the report's dagger.
+/// The words of a list or a label, without the report's dagger.
 fn items(text: &str) -> impl Iterator<Item = &str> {
-    let parts = text.split([',', '=', '(', ')', '[', ']', '{', '}']);
-    parts.map(|part| part.trim_matches([' ', '"', '\'', '†'])).filter(|part| !part.is_empty())
+    words(text).map(|word| word.trim_matches([' ', '†'])).filter(|word| !word.is_empty())
 }
 
 /// A number, or a ratio such as 90:10.
 pub(super) fn number(text: &str) -> Option<f64> {
-    let (above, below) = text.split_once(':').unwrap_or((text, "1"));
-    let number = above.trim().parse::<f64>().ok()? / below.trim().parse::<f64>().ok()?;
-    number.is_finite().then_some(number)
-}
-
-/// The items between commas, but for the commas in a label's brackets.
-pub(super) fn list(text: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0;
-    text.split(move |character| {
-        depth +=
-            i32::from(matches!(character, '(' | '[')) - i32::from(matches!(character, ')' | ']'));
-        character == ',' && depth == 0
-    })
+    let ratio = || ImbalanceRatio::try_from(serde_json::Value::from(text)).ok().map(|it| it.0);
+    text.trim().parse::<f64>().ok().filter(|it| it.is_finite()).or_else(ratio)
 }

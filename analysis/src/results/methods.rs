@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use study::label::list;
+
 use super::factor::Factor;
-use super::level::list;
 use super::{Cell, Column, Results};
 use crate::Refusal;
 

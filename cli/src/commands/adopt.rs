@@ -1,6 +1,5 @@
 //! `skewlab adopt`, the first step of a script that `submit --dry-run` has printed.
 
-use coordinator::slurm::Adoption;
 use store::Store;
 use study::Id;
 
@@ -23,15 +22,14 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result {
-        match Store::open(&self.target.directory()).ok().map(|store| Adoption::id(store.snapshot()))
-        {
+        match Store::open(&self.target.directory()).ok().map(|store| store.snapshot().id()) {
             Some(held) if held == self.wanted => {}
             Some(held) if Some(held) != self.replaces => {
                 note("the directory has a later study than this script; going on with that one");
             }
             _ => {
                 let study = self.target.read()?;
-                if Adoption::id(study.snapshot()) != self.wanted {
+                if study.snapshot().id() != self.wanted {
                     return Err(Error::input(
                         "the study, its data or skewlab has changed since this script was printed; \
                          repeat `skewlab submit`",

@@ -1,6 +1,5 @@
 //! `skewlab report`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use analysis::report::{Report, Resamplings, Sources};
@@ -63,7 +62,6 @@ fn directory_of(source: &Path) -> Option<PathBuf> {
 
 /// Only some studies have them.
 fn resamplings(directory: &Path) -> Option<Resamplings> {
-    let path = Store::open(directory).ok()?.resamplings_path();
-    let damaged = |_| note(format!("{} is damaged; `skewlab run` writes it anew", path.display()));
-    Resamplings::from_json(&fs::read(&path).ok()?).map_err(damaged).ok()
+    let damaged = |damage| note(format!("{damage}; `skewlab run` writes it anew"));
+    Store::open(directory).ok()?.resamplings().map_err(damaged).ok()?
 }

@@ -120,9 +120,9 @@ impl Arguments {
 
     /// A script that works with nothing prepared for it.
     fn script(&self, request: &Request, study: &Study, directory: &Path) -> Result<String> {
-        let replaces = Store::open(directory).ok().map(|store| Adoption::id(store.snapshot()));
+        let replaces = Store::open(directory).ok().map(|store| store.snapshot().id());
         let (file, replicates) = (absolute(&self.target.study)?, self.target.replicates);
-        let wanted = Adoption::id(study.snapshot());
+        let wanted = study.snapshot().id();
         let adoption =
             (replaces != Some(wanted)).then_some(Adoption { file, replicates, wanted, replaces });
         let program = Program {

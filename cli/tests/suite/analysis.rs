@@ -162,6 +162,8 @@ fn the_resampled_rows_are_drawn_only_when_missing_or_outdated() {
     let marked = format!("{drawn}\n");
     fs::write(&sample, &marked).unwrap();
     assert_eq!(after_run(" --replicates 3"), marked);
+    fs::write(&sample, drawn.replace(r#""counts":["#, r#""counts":[1"#)).unwrap();
+    assert_eq!(after_run(""), drawn);
     fs::write(&sample, "{").unwrap();
     assert_eq!(after_run(""), drawn);
     fs::remove_file(&sample).unwrap();

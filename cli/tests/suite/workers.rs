@@ -55,7 +55,7 @@ fn a_worker_computes_the_scatter_plots_and_the_coordinator_nothing() {
     assert_eq!(lab.digest("out"), lab.serial_digest(""));
     let stored = lab.read("out/resamplings.json");
     assert_eq!(stored, lab.read("serial/resamplings.json"));
-    let plots = study::scatter::Resamplings::from_json(stored.as_bytes()).unwrap().scenarios;
+    let plots = serde_json::from_str::<study::scatter::Resamplings>(&stored).unwrap().scenarios;
     assert!(plots.iter().map(|plot| plot.after.len()).eq([2, 2]));
 
     std::fs::remove_file(lab.path("out/resamplings.json")).unwrap();

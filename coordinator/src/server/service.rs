@@ -8,7 +8,7 @@ use std::time::Instant;
 use proto::coordinator_server::Coordinator;
 use proto::{Build, Chunk, Complete, FetchRequest, Hello, Lease, Report, order, report};
 use store::{Store, WorkerInfo};
-use study::{Id, RunningRow};
+use study::RunningRow;
 use tokio::sync::mpsc::{self, UnboundedSender};
 use tokio::sync::watch;
 use tokio_stream::wrappers::{ReceiverStream, UnboundedReceiverStream};
@@ -53,7 +53,7 @@ pub(super) struct Service {
 impl Service {
     pub fn new(store: Store, build: Build, events: Sender<Event>) -> Self {
         let snapshot: Arc<[u8]> = store.snapshot().to_json().into_bytes().into();
-        let study = Id::from(blake3::hash(&snapshot)).to_string();
+        let study = store.snapshot().id().to_string();
         Self { store, snapshot, study, build, events }
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use study::{Id, Snapshot};
+use study::Id;
 
 use super::{Megabytes, Request, SlurmError};
 
@@ -24,13 +24,6 @@ pub struct Adoption {
     pub wanted: Id,
     /// The id of the only snapshot that it may replace.
     pub replaces: Option<Id>,
-}
-
-impl Adoption {
-    /// A name for all of a snapshot, labels and text included.
-    pub fn id(snapshot: &Snapshot) -> Id {
-        blake3::hash(snapshot.to_json().as_bytes()).into()
-    }
 }
 
 /// One job of a chain. Every path is absolute.

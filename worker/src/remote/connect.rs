@@ -158,7 +158,7 @@ async fn attempt(
 
     let hello = Hello {
         build: Some(build.clone()),
-        study: Id::from(blake3::hash(&json)).to_string(),
+        study: snapshot.id().to_string(),
         id: options.id,
         name: options.name.clone(),
         threads: options.threads as u32,
