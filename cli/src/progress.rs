@@ -13,6 +13,8 @@ use crate::words::{counted, duration, significant};
 /// A log gets lines ever more rarely, so that a week's run does not fill it.
 const FIRST_LINE: Duration = Duration::from_secs(2);
 const LONGEST_GAP: Duration = Duration::from_secs(300);
+/// In seconds. Younger rows change faster than anyone can read them.
+const SHORTEST_AGE_SHOWN: f64 = 1.0;
 
 /// Shows a run on stderr.
 pub struct Progress {
@@ -42,7 +44,8 @@ impl Observer for Progress {
         parts.extend(speed(activity.rows_per_second, activity.seconds_left));
         let workers = activity.workers.len();
         parts.extend((workers != 1).then(|| counted(workers, "worker")));
-        parts.extend(activity.oldest_row.as_ref().map(|row| format!("oldest {}", running(row))));
+        let oldest = activity.oldest_row.as_ref().filter(|row| row.seconds >= SHORTEST_AGE_SHOWN);
+        parts.extend(oldest.map(|row| format!("oldest {}", running(row))));
         let elapsed = self.start.elapsed();
         if rows_left == 0 {
             self.bar.finish_and_clear();

@@ -56,3 +56,11 @@ fn a_study_by_precision_of_format_1_ends_where_a_new_one_does() {
     }
     assert_eq!(lab.digest("by-precision"), lab.digest("new"));
 }
+
+#[test]
+fn a_directory_of_format_1_shows_its_scatter_plots() {
+    let lab = format_1();
+    lab.skewlab("report finished").exits(0);
+    let points = lab.read("finished/report-figures/outliers-resampling.csv");
+    assert!(points.contains("before resampling,minority,") && points.contains("smote,added,"));
+}
