@@ -54,7 +54,7 @@ if [[ $("${skewlab[@]}" status "$results" --json) == *'"complete":true'* ]]; the
 fi
 
 # The workers start once the coordinator has said where it listens. If they all fail, it stops.
-rm -f "$results/join.toml"
+if grep -qs '^authority = ' "$results/join.toml"; then rm "$results/join.toml"; fi
 (
     until [[ -e $results/join.toml ]]; do
         sleep 0.5
