@@ -26,11 +26,6 @@ impl Cell {
         if value.is_nan() { Self::MISSING } else { Self((value + 0.0).to_bits()) }
     }
 
-    /// A value from [`number::parse`], which needs no cleaning.
-    pub fn parsed(value: f64) -> Self {
-        Self(value.to_bits())
-    }
-
     pub fn word(position: usize) -> Self {
         Self(Self::MISSING.0 + 1 + position as u64)
     }
@@ -54,12 +49,12 @@ impl Cell {
     }
 }
 
-pub(crate) fn is_missing(text: &[u8]) -> bool {
-    MISSING.iter().any(|mark| mark.as_bytes() == text)
+pub(crate) fn is_missing(text: &str) -> bool {
+    MISSING.contains(&text)
 }
 
 /// One spelling for text that every program writes in its own way.
-pub(crate) fn normal(text: &str) -> String {
+pub(crate) fn normalised(text: &str) -> String {
     let text = text.trim_matches(|it: char| {
         it.is_whitespace() || matches!(it, '\0' | '\u{200b}' | '\u{feff}')
     });
@@ -72,7 +67,7 @@ pub(crate) fn normal(text: &str) -> String {
 }
 
 /// What is left of text when the slips of typing are taken away: case, width and a final period.
-pub(crate) fn loose(text: &str) -> String {
+pub(crate) fn folded(text: &str) -> String {
     text.nfkc().collect::<String>().trim().trim_end_matches('.').to_lowercase()
 }
 
@@ -81,14 +76,20 @@ pub(crate) fn loose(text: &str) -> String {
 pub(crate) struct Words {
     texts: Vec<String>,
     cells: HashMap<String, Cell>,
+    /// The length of all the texts.
+    pub bytes: usize,
 }
 
 impl Words {
     /// The cell that holds `text`.
     pub fn add(&mut self, text: &str) -> Cell {
-        let text = normal(text);
-        self.find_normal(&text).unwrap_or_else(|| {
+        if let Some(&cell) = self.cells.get(text) {
+            return cell;
+        }
+        let text = normalised(text);
+        self.find_normalised(&text).unwrap_or_else(|| {
             let cell = Cell::word(self.texts.len());
+            self.bytes += text.len();
             self.texts.push(text.clone());
             self.cells.insert(text, cell);
             cell
@@ -97,21 +98,21 @@ impl Words {
 
     /// The cell that would hold `text`, unless it is a word that the file lacks.
     pub fn find(&self, text: &str) -> Option<Cell> {
-        self.find_normal(&normal(text))
+        self.find_normalised(&normalised(text))
     }
 
-    fn find_normal(&self, text: &str) -> Option<Cell> {
-        if is_missing(text.as_bytes()) {
+    fn find_normalised(&self, text: &str) -> Option<Cell> {
+        if is_missing(text) {
             return Some(Cell::MISSING);
         }
-        let number = number::parse(text.as_bytes(), None).map(|(value, _)| Cell::number(value));
+        let number = number::parse(text).map(|(value, _)| Cell::number(value));
         number.or_else(|| self.cells.get(text).copied())
     }
 
     pub fn text(&self, cell: Cell) -> Cow<'_, str> {
         match cell.position() {
             Some(position) => Cow::from(&self.texts[position]),
-            None if cell.is_number() => number::text(cell.value()).into(),
+            None if cell.is_number() => number::name(cell.value()).into(),
             None => "".into(),
         }
     }
@@ -127,7 +128,8 @@ impl Words {
     /// Two of `cells` that are probably one value, typed in two ways.
     pub fn look_alikes(&self, cells: impl Iterator<Item = Cell>) -> Vec<[Cell; 2]> {
         let mut first = HashMap::default();
-        let pairs = cells.map(|cell| [*first.entry(loose(&self.text(cell))).or_insert(cell), cell]);
+        let pairs =
+            cells.map(|cell| [*first.entry(folded(&self.text(cell))).or_insert(cell), cell]);
         pairs.filter(|[first, cell]| first != cell).collect()
     }
 }

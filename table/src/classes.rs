@@ -3,10 +3,11 @@
 use foldhash::HashMap;
 use wording::counted;
 
-use crate::cell::{Cell, loose};
-use crate::error::{Fault, listed, quoted};
+use crate::cell::{Cell, folded};
+use crate::description::Class;
+use crate::error::{ReadError, listed, quoted};
 use crate::grid::Grid;
-use crate::{Class, Label, Options};
+use crate::options::{Label, Options};
 
 /// The cause when a class called `NA` seems to have no rows.
 const MISSING_MARKS: &str =
@@ -26,7 +27,7 @@ pub(crate) struct Classes {
 }
 
 impl Classes {
-    pub fn find(grid: &Grid, options: &Options) -> Result<Self, Fault> {
+    pub fn find(grid: &Grid, options: &Options) -> Result<Self, ReadError> {
         let column = grid.position(&options.target, "target")?;
         let all: Vec<_> = (0..grid.lines.len()).collect();
         let target = Target { grid, column, all: &all, labels: grid.distinct(&all, column) };
@@ -80,7 +81,7 @@ struct Target<'a> {
 }
 
 impl Target<'_> {
-    fn fault(&self, message: &str) -> Fault {
+    fn error(&self, message: &str) -> ReadError {
         let name = quoted(&self.grid.columns[self.column].name);
         let label = |&(label, rows): &(Cell, usize)| {
             format!("{} ({})", self.grid.quoted(label), counted(rows, "row"))
@@ -93,7 +94,7 @@ impl Target<'_> {
             0 => String::new(),
             rows => format!(", and {} without a label; {MISSING_MARKS}", counted(rows, "row")),
         };
-        Fault::new(format!("{message}; the target {name} has {labels}{unlabelled}"))
+        ReadError::new(format!("{message}; the target {name} has {labels}{unlabelled}"))
             .column(self.column)
     }
 
@@ -101,8 +102,8 @@ impl Target<'_> {
         self.all.len() - self.labels.iter().map(|(_, rows)| rows).sum::<usize>()
     }
 
-    fn fault_at(&self, label: Cell, message: impl FnOnce(String) -> String) -> Fault {
-        self.grid.fault_at((self.all, self.column), |cell| cell == label, message)
+    fn error_at(&self, label: Cell, message: impl FnOnce(String) -> String) -> ReadError {
+        self.grid.error_at((self.all, self.column), |cell| cell == label, message)
     }
 
     fn rows_of(&self, label: Cell) -> usize {
@@ -111,25 +112,25 @@ impl Target<'_> {
     }
 
     /// The labels that the option `key` lists.
-    fn named(&self, wanted: &[Label], key: &'static str) -> Result<Vec<Cell>, Fault> {
+    fn named(&self, wanted: &[Label], key: &'static str) -> Result<Vec<Cell>, ReadError> {
         let words = &self.grid.words;
         let find = |Label(text): &Label| {
             let mut labels = self.labels.iter().map(|&(label, _)| label);
             (words.find(text).filter(|&label| self.rows_of(label) > 0))
-                .or_else(|| labels.find(|&label| loose(&words.text(label)) == loose(text)))
+                .or_else(|| labels.find(|&label| folded(&words.text(label)) == folded(text)))
                 .ok_or_else(|| {
-                    self.fault(&format!("no row has the `{key}` label {}", quoted(text))).key(key)
+                    self.error(&format!("no row has the `{key}` label {}", quoted(text))).key(key)
                 })
         };
         wanted.iter().map(find).collect()
     }
 
     /// Refuses rows that are not data, which `positive` alone would make negative.
-    fn check_rows(&self, options: &Options) -> Result<(), Fault> {
+    fn check_rows(&self, options: &Options) -> Result<(), ReadError> {
         let grid = self.grid;
         if let Some(&(label, _)) = self.labels.iter().find(|(it, _)| it.value().is_infinite()) {
             return Err(
-                self.fault_at(label, |it| format!("{it}, and an infinite value is no label"))
+                self.error_at(label, |it| format!("{it}, and an infinite value is no label"))
             );
         }
         let first = grid.cell(0, self.column);
@@ -145,7 +146,7 @@ impl Target<'_> {
             && self.rows_of(first) == 1
             && self.labels.len() > 2
         {
-            return Err(self.fault_at(first, |it| {
+            return Err(self.error_at(first, |it| {
                 format!("{it} only here, so this line may be a header; set `header` to its number, or to 0 if it is data")
             }));
         }
@@ -159,14 +160,13 @@ impl Target<'_> {
             .iter()
             .find(|row| self.column > 0 && name.is_some_and(Cell::is_word) && is_header(row))
         {
-            return Err(
-                Fault::new("the header is repeated here; delete this row").line(grid.lines[*row])
-            );
+            return Err(ReadError::new("the header is repeated here; delete this row")
+                .line(grid.lines[*row]));
         }
         let last = grid.lines.len() - 1;
         let start = grid.cell(last, 0);
         let sums_up = ["total", "totals", "grand total", "sum", "mean", "average"]
-            .contains(&loose(&grid.words.text(start)).trim_end_matches(':'));
+            .contains(&folded(&grid.words.text(start)).trim_end_matches(':'));
         if sums_up
             && grid.cell(last, self.column) != Cell::MISSING
             && (0..last).all(|row| grid.cell(row, 0) != start)
@@ -175,13 +175,13 @@ impl Target<'_> {
                 "this row, which starts with {}, seems to sum up the others; delete it",
                 grid.quoted(start)
             );
-            return Err(Fault::new(message).line(grid.lines[last]));
+            return Err(ReadError::new(message).line(grid.lines[last]));
         }
         Ok(())
     }
 
     /// Refuses labels that are probably slips, unless the user has named them.
-    fn check_spellings(&self, named: &[Cell]) -> Result<(), Fault> {
+    fn check_spellings(&self, named: &[Cell]) -> Result<(), ReadError> {
         let labels = || self.labels.iter().map(|&(label, _)| label);
         let pairs = self.grid.words.look_alikes(labels());
         let is_open = |pair: &[Cell; 2]| {
@@ -190,7 +190,7 @@ impl Target<'_> {
         if let Some(mut pair) = pairs.into_iter().find(is_open) {
             pair.sort_by_key(|&label| self.rows_of(label));
             let usual = self.grid.quoted(pair[1]);
-            return Err(self.fault_at(pair[0], |it| {
+            return Err(self.error_at(pair[0], |it| {
                 format!("{it} here and {usual} elsewhere; write them alike, or list both under `positive` or `negative`")
             }));
         }
@@ -203,7 +203,7 @@ impl Target<'_> {
             label.is_word() && (is_numeric || is_error) && !named.contains(label)
         };
         match labels().find(is_stray) {
-            Some(label) => Err(self.fault_at(label, |it| {
+            Some(label) => Err(self.error_at(label, |it| {
                 format!("{it}, unlike its other labels; correct it, or list it under `missing`, `positive` or `negative`")
             })),
             None => Ok(()),
@@ -215,19 +215,19 @@ impl Target<'_> {
         &self,
         mut positive: Vec<Cell>,
         negative: &[Cell],
-    ) -> Result<HashMap<Cell, bool>, Fault> {
+    ) -> Result<HashMap<Cell, bool>, ReadError> {
         if self.labels.len() < 2 {
-            return Err(self.fault("two classes are needed"));
+            return Err(self.error("two classes are needed"));
         }
         if let Some(&label) = positive.iter().find(|label| negative.contains(label)) {
             let message = format!("{} is both `positive` and `negative`", self.grid.quoted(label));
-            return Err(Fault::new(message).key("negative"));
+            return Err(ReadError::new(message).key("negative"));
         }
         if positive.is_empty() && negative.is_empty() {
             let [first, second] = self.labels[..] else {
                 let count = self.labels.len();
                 return Err(
-                    self.fault(&format!("there are {count} labels, so say which are `positive`"))
+                    self.error(&format!("there are {count} labels, so say which are `positive`"))
                 );
             };
             // Of a tie, the later is positive: 1, `true`, `yes`.
@@ -245,7 +245,7 @@ impl Target<'_> {
         for (class, key) in [(true, "positive"), (false, "negative")] {
             if classes.values().all(|&other| other == class) {
                 return Err(self
-                    .fault(&format!("every label is `{key}`, and two classes are needed"))
+                    .error(&format!("every label is `{key}`, and two classes are needed"))
                     .key(key));
             }
         }

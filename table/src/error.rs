@@ -32,14 +32,14 @@ impl fmt::Display for TableError {
 
 /// A [`TableError`] before its file is named.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Fault {
+pub(crate) struct ReadError {
     line: Option<usize>,
     column: Option<usize>,
     key: Option<&'static str>,
     message: String,
 }
 
-impl Fault {
+impl ReadError {
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), ..Self::default() }
     }
@@ -63,7 +63,7 @@ impl Fault {
     }
 }
 
-impl From<std::io::Error> for Fault {
+impl From<std::io::Error> for ReadError {
     fn from(error: std::io::Error) -> Self {
         Self::new(error.to_string())
     }

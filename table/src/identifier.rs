@@ -4,7 +4,7 @@
 use foldhash::HashSet;
 
 use crate::grid::{Grid, Header};
-use crate::tally::Tally;
+use crate::summary::Summary;
 
 /// Among fewer rows, the values of a real feature are often all different.
 const FEWEST_ROWS: usize = 12;
@@ -51,13 +51,13 @@ fn words(name: &str) -> impl DoubleEndedIterator<Item = &str> {
     name.split([' ', '_', '.', '-', ':']).filter(|word| !word.is_empty())
 }
 
-/// Judges `column` by its name and by all the file's rows, whichever classes are chosen. `tally`
+/// Judges `column` by its name and by all the file's rows, whichever classes are chosen. `summary`
 /// is over those rows, and so is the number of `distinct` values of a column of text.
 pub(crate) fn judge(
     grid: &Grid,
     all: &[usize],
     column: usize,
-    (tally, distinct): (Tally, usize),
+    (summary, distinct): (Summary, usize),
 ) -> Verdict {
     let header = &grid.columns[column];
     let values = || all.iter().map(|&row| grid.cell(row, column).value());
@@ -69,22 +69,22 @@ pub(crate) fn judge(
             "it holds row names"
         });
     }
-    if tally.present() < FEWEST_ROWS {
+    if summary.present() < FEWEST_ROWS {
         return Verdict::Feature;
     }
-    if tally.words > 0 || header.is_nominal {
-        return match distinct >= FEWEST_ROWS && distinct * 2 > tally.present() {
+    if summary.words > 0 || header.is_nominal {
+        return match distinct >= FEWEST_ROWS && distinct * 2 > summary.present() {
             true => Verdict::Identifier("most rows have a value of their own"),
             false => Verdict::Feature,
         };
     }
-    let span = tally.most - tally.least + 1.0;
+    let span = summary.most - summary.least + 1.0;
     let can_count =
-        span >= FEWEST_ROWS as f64 && (column == 0 || span * 2.0 > tally.present() as f64);
+        span >= FEWEST_ROWS as f64 && (column == 0 || span * 2.0 > summary.present() as f64);
     match can_count && is_whole() {
         true => judge_whole_numbers(
             &Vec::from_iter(values().filter(|it| !it.is_nan())),
-            tally,
+            summary,
             header,
             column == 0,
         ),
@@ -92,8 +92,13 @@ pub(crate) fn judge(
     }
 }
 
-fn judge_whole_numbers(values: &[f64], tally: Tally, header: &Header, is_first: bool) -> Verdict {
-    let (rows, span) = (values.len(), tally.most - tally.least + 1.0);
+fn judge_whole_numbers(
+    values: &[f64],
+    summary: Summary,
+    header: &Header,
+    is_first: bool,
+) -> Verdict {
+    let (rows, span) = (values.len(), summary.most - summary.least + 1.0);
     let repeats_at_most = |most: usize| {
         let mut seen = HashSet::default();
         values.iter().filter(|value| !seen.insert(value.to_bits())).nth(most).is_none()
@@ -115,7 +120,7 @@ fn judge_whole_numbers(values: &[f64], tally: Tally, header: &Header, is_first: 
     // Measurements this close together would coincide dozens of times.
     let is_crowded = (rows * rows) as f64 > 50.0 * span;
     let digits = |value: f64| (value as u64).checked_ilog10();
-    let is_one_length = tally.least >= 1e5 && digits(tally.least) == digits(tally.most);
+    let is_one_length = summary.least >= 1e5 && digits(summary.least) == digits(summary.most);
     if rises || (is_telling && (is_crowded || is_one_length) && repeats_at_most(0)) {
         Verdict::Suspect("no two rows have the same whole number")
     } else if counts_up {

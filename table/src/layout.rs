@@ -2,14 +2,17 @@
 
 use wording::counted;
 
-use crate::cell::is_missing;
-use crate::error::Fault;
-use crate::grid::{Heading, check_size};
-use crate::record::{Record, Records, is_enough, mode};
-use crate::{Column, Options, number};
+use crate::error::ReadError;
+use crate::grid::check_size;
+use crate::options::{ColumnRef, Options};
+use crate::record::{Field, Record, Records, is_enough, mode};
 
-/// The furthest line that `header` can name.
-pub(crate) const LAST_HEADER_LINE: usize = 10_000;
+/// A column as its file introduces it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Heading {
+    pub name: String,
+    pub is_nominal: bool,
+}
 
 pub(crate) struct Layout {
     pub headings: Vec<Heading>,
@@ -20,20 +23,22 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub fn find(records: &mut dyn Records, options: &Options) -> Result<Self, Fault> {
+    pub fn find(records: &mut dyn Records, options: &Options) -> Result<Self, ReadError> {
         let rows = first_rows(records, options.header.unwrap_or(0))?;
-        let Some((width, _)) = mode(rows.iter().filter(|row| !is_comment(row)).map(Record::len))
+        let Some((width, _)) = mode(rows.iter().filter(|row| !row.is_comment()).map(Record::len))
         else {
-            return Err(Fault::new("the file has no rows of data"));
+            return Err(ReadError::new("the file has no rows of data"));
         };
-        check_size(1, width).map_err(|fault| fault.line(rows[0].line))?;
+        check_size(1, width).map_err(|error| error.line(rows[0].line))?;
         let head = Head::new(&rows, width, options);
         let header = match options.header {
             None => head.header(),
             Some(0) => None,
             Some(line) if rows[0].line == line => Some(0),
             Some(line) => {
-                return Err(Fault::new("`header` names an empty line").line(line).key("header"));
+                return Err(ReadError::new("`header` names an empty line")
+                    .line(line)
+                    .key("header"));
             }
         };
         let start =
@@ -54,11 +59,11 @@ impl Layout {
     }
 }
 
-fn first_rows(records: &mut dyn Records, from_line: usize) -> Result<Vec<Record>, Fault> {
+fn first_rows(records: &mut dyn Records, from_line: usize) -> Result<Vec<Record>, ReadError> {
     let (mut rows, mut bytes, mut record) = (Vec::new(), 0, Record::default());
     while !is_enough(rows.len(), bytes) && records.read(&mut record)? {
         if record.line >= from_line {
-            bytes += record.bytes.len();
+            bytes += record.bytes();
             rows.push(record.clone());
         }
     }
@@ -66,35 +71,26 @@ fn first_rows(records: &mut dyn Records, from_line: usize) -> Result<Vec<Record>
 }
 
 fn headings(header: &Record, below: &[Record]) -> Vec<Heading> {
-    let mut names: Vec<&[u8]> = header.fields().collect();
+    let mut names: Vec<String> = header.fields().map(|name| name.text().into_owned()).collect();
     // NumPy writes its header as a comment.
-    if let Some(name) = names[0].strip_prefix(b"# ") {
-        names[0] = name;
+    if let Some(name) = names[0].strip_prefix("# ") {
+        names[0] = name.to_owned();
     }
-    let reach = below.iter().map(Record::reach).max().unwrap_or(0);
-    if names[0] == b"#" && reach + 1 == names.len() {
+    let used_width = below.iter().map(Record::used_width).max().unwrap_or(0);
+    if names[0] == "#" && used_width + 1 == names.len() {
         names.remove(0);
     }
     // R's `write.table` gives the column of row names no field in the header.
-    if reach == names.len() + 1 && below.len() > 1 && below.iter().all(|row| row.len() == reach) {
-        names.insert(0, b"");
+    if used_width == names.len() + 1
+        && below.len() > 1
+        && below.iter().all(|row| row.len() == used_width)
+    {
+        names.insert(0, String::new());
     }
-    while names.len() > reach && names.last().is_some_and(|name| name.is_empty()) {
+    while names.len() > used_width && names.last().is_some_and(String::is_empty) {
         names.pop();
     }
-    names.into_iter().map(|name| Heading { name: name.to_vec(), is_nominal: false }).collect()
-}
-
-fn is_comment(row: &Record) -> bool {
-    row.field(0) == b"#" || row.field(0).starts_with(b"# ")
-}
-
-fn is_number(field: &[u8]) -> bool {
-    number::parse(field, None).is_some()
-}
-
-fn is_word(field: &[u8]) -> bool {
-    !is_number(field) && !is_missing(field)
+    names.into_iter().map(|name| Heading { name, is_nominal: false }).collect()
 }
 
 /// A file's first rows, and what is usual in them.
@@ -110,11 +106,11 @@ impl<'a> Head<'a> {
     fn new(rows: &'a [Record], width: usize, options: &'a Options) -> Self {
         // Titles and headers are in the first half.
         let body = &rows[rows.len() / 2..];
-        let count = |column, test: fn(&[u8]) -> bool| {
+        let count = |column, test: fn(Field<'a>) -> bool| {
             body.iter().filter(|row| test(row.field(column))).count()
         };
-        let numeric =
-            (0..width).filter(|&column| count(column, is_number) > count(column, is_word));
+        let numeric = (0..width)
+            .filter(|&column| count(column, Field::is_number) > count(column, Field::is_word));
         Self { rows, width, numeric: numeric.collect(), options }
     }
 
@@ -124,7 +120,7 @@ impl<'a> Head<'a> {
             |row: &Record| row.filled() * 2 > self.width && row.len().abs_diff(self.width) <= 1;
         let first_data = self.rows.iter().position(|row| is_full(row) && self.has_numbers(row));
         let above = &self.rows[..first_data.map_or(self.rows.len(), |row| row + 1)];
-        let first = || above.iter().position(|row| is_full(row) && !is_comment(row));
+        let first = || above.iter().position(|row| is_full(row) && !row.is_comment());
         let named = |full: bool| {
             above.iter().position(|row| {
                 (is_full(row) || !full && !self.is_title(row)) && self.names_target(row)
@@ -146,21 +142,22 @@ impl<'a> Head<'a> {
 
     /// Whether `row` has numbers where the table does.
     fn has_numbers(&self, row: &Record) -> bool {
-        self.numeric.iter().any(|&column| is_number(row.field(column))) && !self.has_names(row)
+        self.numeric.iter().any(|&column| row.field(column).is_number()) && !self.has_names(row)
     }
 
     /// Whether `row` has words where the table has numbers.
     fn has_names(&self, row: &Record) -> bool {
-        let count = |test: fn(&[u8]) -> bool| {
+        let count = |test: fn(Field) -> bool| {
             self.numeric.iter().filter(|&&column| test(row.field(column))).count()
         };
         let is_declared_missing =
-            |field: &[u8]| self.options.missing.iter().any(|it| it.0.as_bytes() == field);
-        count(is_word) > count(is_number) && !row.fields().any(is_declared_missing)
+            |field: Field| self.options.missing.iter().any(|it| it.0 == field.text());
+        count(|it| it.is_word()) > count(|it| it.is_number())
+            && !row.fields().any(is_declared_missing)
     }
 
     fn names_target(&self, row: &Record) -> bool {
-        matches!(&self.options.target, Column::Name(name) if row.has(name))
+        matches!(&self.options.target, ColumnRef::Name(name) if row.has(name))
     }
 
     fn is_header(&self, position: usize) -> bool {
@@ -168,15 +165,16 @@ impl<'a> Head<'a> {
         // pandas numbers the columns that have no names, from 0.
         let mut names = row.fields().skip_while(|name| name.is_empty()).enumerate();
         let counts_up =
-            row.filled() > 3 && names.all(|(number, name)| name == number.to_string().as_bytes());
+            row.filled() > 3 && names.all(|(number, name)| name.text() == number.to_string());
         let recurs = |column| below.iter().any(|other| other.field(column) == row.field(column));
-        let words = || (0..row.len()).filter(|&column| is_word(row.field(column)));
+        let words = || (0..row.len()).filter(|&column| row.field(column).is_word());
         let is_unlike_the_rest = words().count() == row.filled() && !words().any(recurs);
         counts_up || self.has_names(row) || (self.numeric.is_empty() && is_unlike_the_rest)
     }
 
     /// Whether `row` is text above a table, and cannot be a row of it that was cut short.
     fn is_title(&self, row: &Record) -> bool {
-        is_comment(row) || (self.width > 1 && row.filled() == 1 && row.fields().any(is_word))
+        row.is_comment()
+            || (self.width > 1 && row.filled() == 1 && row.fields().any(Field::is_word))
     }
 }

@@ -8,11 +8,16 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use crate::number::Decimal;
+
+/// The furthest line that `header` can name.
+const LAST_HEADER_LINE: usize = 10_000;
+
 /// How to read a data file. Only `target` is needed, unless a message asks for more.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Options {
     /// The column of class labels: its name, or its number from 1.
-    pub target: Column,
+    pub target: ColumnRef,
     /// The labels of the positive class. By default the rarer of two labels, or all that are not
     /// `negative`.
     #[serde(default)]
@@ -23,19 +28,19 @@ pub struct Options {
     pub negative: List<Label>,
     /// Columns to leave out, by name or number. A `*` in a name stands for any text.
     #[serde(default)]
-    pub drop: List<Column>,
+    pub drop: List<ColumnRef>,
     /// Columns whose values are categories, even if they are numbers; `"*"` for all.
     #[serde(default)]
-    pub categorical: List<Column>,
+    pub categorical: List<ColumnRef>,
     /// Columns to use as features although they look like identifiers.
     #[serde(default)]
-    pub keep: List<Column>,
+    pub keep: List<ColumnRef>,
     /// Values that mean "missing", besides an empty cell, `NA`, `?` and the other usual ones.
     #[serde(default)]
     pub missing: List<Label>,
     /// The line that names the columns, or 0 if none does. By default it is told from the content.
     #[serde(default)]
-    #[schemars(range(min = 0, max = crate::layout::LAST_HEADER_LINE))]
+    #[schemars(range(min = 0, max = LAST_HEADER_LINE))]
     pub header: Option<usize>,
     /// The character between fields; a space stands for any run of spaces and tabs. By default it
     /// is told from the content.
@@ -54,7 +59,7 @@ pub struct Options {
 
 impl Options {
     /// Defaults for everything but the target.
-    pub fn new(target: impl Into<Column>) -> Self {
+    pub fn new(target: impl Into<ColumnRef>) -> Self {
         Self {
             target: target.into(),
             positive: List::default(),
@@ -72,40 +77,29 @@ impl Options {
     }
 }
 
-/// A decimal mark.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub enum Decimal {
-    /// `1,234.5`
-    #[serde(rename = ".")]
-    Point,
-    /// `1.234,5`
-    #[serde(rename = ",")]
-    Comma,
-}
-
 /// A column of a data file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(untagged)]
-pub enum Column {
+pub enum ColumnRef {
     /// Its number from 1.
     Number(usize),
     /// Its name, in any letter case. Digits that name no column are a number.
     Name(String),
 }
 
-impl From<&str> for Column {
+impl From<&str> for ColumnRef {
     fn from(name: &str) -> Self {
         Self::Name(name.to_owned())
     }
 }
 
-impl From<usize> for Column {
+impl From<usize> for ColumnRef {
     fn from(number: usize) -> Self {
         Self::Number(number)
     }
 }
 
-impl<'de> Deserialize<'de> for Column {
+impl<'de> Deserialize<'de> for ColumnRef {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match Value::deserialize(deserializer)? {
             Value::String(name) => Ok(Self::Name(name)),
@@ -116,7 +110,7 @@ impl<'de> Deserialize<'de> for Column {
     }
 }
 
-impl JsonSchema for Column {
+impl JsonSchema for ColumnRef {
     fn schema_name() -> Cow<'static, str> {
         "column".into()
     }

@@ -7,12 +7,16 @@ use foldhash::HashMap;
 use ndarray::ArrayView2;
 use sim_core::resample::Resampled;
 
-use crate::cell::{Cell, loose};
+use crate::cell::{Cell, folded};
 use crate::classes::Classes;
-use crate::error::{Fault, quoted};
+use crate::description::{Format, Role};
+use crate::error::{ReadError, TableError, quoted};
+use crate::format;
 use crate::grid::Grid;
-use crate::write::{Output, Rows, Value};
-use crate::{Format, Options, Role, Table, TableError, format};
+use crate::load::Table;
+use crate::options::Options;
+use crate::write::Output;
+use crate::write::rows::{Rows, Value};
 
 /// A [`Table`], and every cell of its file as it was written.
 pub struct Original {
@@ -52,7 +56,7 @@ impl Original {
             let table = Table::assemble(&mut grid, &classes, options)?;
             Ok(Self { table, grid: Grid { cells, ..grid }, classes })
         };
-        load().map_err(|fault: Fault| fault.in_file(path))
+        load().map_err(|error: ReadError| error.in_file(path))
     }
 
     /// The file's rows in their order, but for those that `resampled` removes; then its repeats;
@@ -64,7 +68,8 @@ impl Original {
         mark: Option<&'a str>,
     ) -> Result<Output<'a>, String> {
         let names = || self.grid.columns.iter().map(|header| &header.name);
-        if let Some(name) = names().find(|name| mark.is_some_and(|mark| loose(mark) == loose(name)))
+        if let Some(name) =
+            names().find(|name| mark.is_some_and(|mark| folded(mark) == folded(name)))
         {
             return Err(format!("the table has a column {} already", quoted(name)));
         }
@@ -161,7 +166,8 @@ struct Extended<'a> {
 
 impl Extended<'_> {
     fn written(&self, row: usize, column: usize) -> Value<'_> {
-        let (cell, text) = (self.grid.cell(row, column), self.grid.verbatim(row, column));
+        let (cell, text) =
+            (self.grid.cell(row, column), Cow::from(self.grid.verbatim(row, column)));
         // A postcode would lose its leading zero as a number, and a long identifier its last digits.
         let is_code = !matches!(self.fillings[column], Filling::Number { .. })
             && text.bytes().all(|byte| byte.is_ascii_digit())

@@ -86,11 +86,23 @@ impl Snapshot {
     }
 }
 
+/// A table's identity: its features' names and levels, its values and its classes. Neither its
+/// file's format nor what was left out of the file counts.
+pub fn table_id(table: &Dataset) -> Id {
+    ids(table).0
+}
+
 pub(super) fn describe(table: &Dataset, subsample: Option<Subsample>) -> SourceRecord {
+    let (content, values) = ids(table);
+    SourceRecord::Table { content, values, subsample }
+}
+
+/// The id of all of a table, and that of its numbers and classes alone.
+fn ids(table: &Dataset) -> (Id, Id) {
     let mut hasher = blake3::Hasher::new();
     write_values(table, &mut hasher).expect("hashing cannot fail");
     let values = Id::from(hasher.finalize());
-    SourceRecord::Table { content: Id::of(json!([values, table.features])), values, subsample }
+    (Id::of(json!([values, table.features])), values)
 }
 
 fn write_header(table: &Dataset, out: &mut impl Write) -> io::Result<()> {

@@ -21,7 +21,7 @@ use sim_core::generate::Subsample;
 use sim_core::method::Versions;
 use sim_core::{Shape, Source};
 
-pub use attachment::Attachment;
+pub use attachment::{Attachment, table_id};
 pub use rebuild::{RebuildError, Tables};
 
 use crate::{Grid, Id, Interpreters, LabelledPipeline, Labels, Scenario};

@@ -1,19 +1,20 @@
 //! Gives each column its role, and turns the features' cells into values.
 
-mod mention;
+mod listed;
 mod values;
 
 use foldhash::HashMap;
 use sim_core::Feature;
 
-use super::cell::Cell;
-use super::classes::Classes;
-use super::error::{Fault, listed, quoted};
-use super::grid::Grid;
-use super::identifier::{self, Verdict};
-use super::tally::Tally;
-use super::{ColumnReading, Options, Role};
-use mention::{Mention, mentions};
+use self::listed::{Listed, listings};
+use crate::cell::Cell;
+use crate::classes::Classes;
+use crate::description::{ColumnReading, Role};
+use crate::error::{ReadError, listed, quoted};
+use crate::grid::Grid;
+use crate::identifier::{self, Verdict};
+use crate::options::Options;
+use crate::summary::Summary;
 use values::Values;
 
 pub(crate) struct Columns {
@@ -25,22 +26,24 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
-    pub fn read(grid: &Grid, classes: &Classes, options: &Options) -> Result<Self, Fault> {
-        let dropped = mentions(grid, &options.drop, "drop")?;
-        let categorical = mentions(grid, &options.categorical, "categorical")?;
-        let kept = mentions(grid, &options.keep, "keep")?;
-        if dropped[classes.column] == Mention::Exactly {
-            return Err(Fault::new("`drop` names the target").column(classes.column).key("drop"));
+    pub fn read(grid: &Grid, classes: &Classes, options: &Options) -> Result<Self, ReadError> {
+        let dropped = listings(grid, &options.drop, "drop")?;
+        let categorical = listings(grid, &options.categorical, "categorical")?;
+        let kept = listings(grid, &options.keep, "keep")?;
+        if dropped[classes.column] == Listed::Exactly {
+            return Err(ReadError::new("`drop` names the target")
+                .column(classes.column)
+                .key("drop"));
         }
         let (rows, all) = (&classes.rows[..], &Vec::from_iter(0..grid.lines.len()));
-        let tallies = Tally::all(grid, rows);
-        let in_file = if rows.len() == all.len() { tallies.clone() } else { Tally::all(grid, all) };
+        let summaries = Summary::all(grid, rows);
+        let in_file =
+            if rows.len() == all.len() { summaries.clone() } else { Summary::all(grid, all) };
         let may_have_levels = |&column: &usize| {
-            let is_declared =
-                categorical[column] != Mention::Not || grid.columns[column].is_nominal;
+            let is_declared = categorical[column] != Listed::Not || grid.columns[column].is_nominal;
             column != classes.column
-                && dropped[column] == Mention::Not
-                && (is_declared || tallies[column].words > 0)
+                && dropped[column] == Listed::Not
+                && (is_declared || summaries[column].words > 0)
         };
         let counted = Vec::from_iter((0..grid.columns.len()).filter(may_have_levels));
         let counts = grid.distinct_in(rows, &counted);
@@ -55,30 +58,33 @@ impl Columns {
         let mut remarks = Vec::new();
         for (column, header) in grid.columns.iter().enumerate() {
             let values =
-                Values { grid, rows, column, tally: tallies[column], counts: &counts[column] };
+                Values { grid, rows, column, summary: summaries[column], counts: &counts[column] };
             let role = if column == classes.column {
                 Role::Target
-            } else if dropped[column] != Mention::Not {
+            } else if dropped[column] != Listed::Not {
                 Role::Dropped
-            } else if values.tally.present() == 0 {
-                header.doubt.clone().map_or(Ok(()), Err)?;
+            } else if values.summary.present() == 0 {
+                header.unreadable.clone().map_or(Ok(()), Err)?;
                 Role::Empty
             } else {
                 let is_wanted =
-                    kept[column] != Mention::Not || categorical[column] == Mention::Exactly;
+                    kept[column] != Listed::Not || categorical[column] == Listed::Exactly;
                 if !is_wanted {
                     values.check_named()?;
                 }
                 // A word in a row that is left out, such as a row of units, does not make it text.
-                let words = if values.tally.words == 0 { 0 } else { in_file[column].words };
-                let tally = Tally { words, ..in_file[column] };
+                let words = if values.summary.words == 0 { 0 } else { in_file[column].words };
+                let summary = Summary { words, ..in_file[column] };
                 let verdict = match is_wanted {
                     true => Verdict::Feature,
-                    false => {
-                        identifier::judge(grid, all, column, (tally, counts_in_file[column].len()))
-                    }
+                    false => identifier::judge(
+                        grid,
+                        all,
+                        column,
+                        (summary, counts_in_file[column].len()),
+                    ),
                 };
-                let is_declared = categorical[column] != Mention::Not;
+                let is_declared = categorical[column] != Listed::Not;
                 let is_left_out = matches!(verdict, Verdict::Identifier(_));
                 // A column of measurements with a stray word looks like an identifier, too.
                 if !is_declared && !header.is_nominal && !identifier::is_named_so(grid, column) {
@@ -91,7 +97,7 @@ impl Columns {
                     columns.add_feature(&values, is_declared)?
                 }
             };
-            let missing = rows.len() - values.tally.present();
+            let missing = rows.len() - values.summary.present();
             columns.readings.push(ColumnReading { name: header.name.clone(), role, missing });
         }
         columns.warn(grid, remarks);
@@ -106,7 +112,7 @@ impl Columns {
         }
         if columns.features.is_empty() {
             let reasons = columns.warnings.iter().map(|warning| format!("; {warning}"));
-            return Err(Fault::new(format!(
+            return Err(ReadError::new(format!(
                 "no column is left to be a feature{}",
                 String::from_iter(reasons)
             )));
@@ -114,11 +120,11 @@ impl Columns {
         Ok(columns)
     }
 
-    fn add_feature(&mut self, values: &Values, is_declared: bool) -> Result<Role, Fault> {
-        let Values { grid, column, tally, counts, .. } = *values;
+    fn add_feature(&mut self, values: &Values, is_declared: bool) -> Result<Role, ReadError> {
+        let Values { grid, column, summary, counts, .. } = *values;
         let header = &grid.columns[column];
-        header.doubt.clone().map_or(Ok(()), Err)?;
-        if !is_declared && !header.is_nominal && tally.words == 0 {
+        header.unreadable.clone().map_or(Ok(()), Err)?;
+        if !is_declared && !header.is_nominal && summary.words == 0 {
             values.check_finite()?;
             self.features.push(Feature::numeric(&header.name));
             return Ok(Role::Numeric);

@@ -3,56 +3,60 @@
 use wording::counted;
 
 use crate::cell::Cell;
-use crate::error::Fault;
+use crate::error::ReadError;
 use crate::grid::{Counts, Grid};
 use crate::number;
-use crate::tally::Tally;
+use crate::summary::Summary;
 
 /// One column's cells in the rows of the two classes.
 pub struct Values<'a> {
     pub grid: &'a Grid,
     pub rows: &'a [usize],
     pub column: usize,
-    pub tally: Tally,
+    pub summary: Summary,
     /// Its distinct values, unless it is plainly numeric.
     pub counts: &'a Counts,
 }
 
 impl Values<'_> {
-    fn fault(&self, test: impl Fn(Cell) -> bool, message: impl FnOnce(String) -> String) -> Fault {
-        self.grid.fault_at((self.rows, self.column), test, message)
+    fn error(
+        &self,
+        test: impl Fn(Cell) -> bool,
+        message: impl FnOnce(String) -> String,
+    ) -> ReadError {
+        self.grid.error_at((self.rows, self.column), test, message)
     }
 
     /// Refuses values beside the table: notes, or fields pushed over by a stray separator.
-    pub fn check_named(&self) -> Result<(), Fault> {
+    pub fn check_named(&self) -> Result<(), ReadError> {
         let (grid, column) = (self.grid, self.column);
         if !grid.has_header || grid.columns[column].is_named() || grid.is_row_names(column) {
             return Ok(());
         }
-        Err(self.fault(|cell| cell != Cell::MISSING, |it| format!("{it}, but the header gives this column no name; name it, or list it under `drop` or `keep`")))
+        Err(self.error(|cell| cell != Cell::MISSING, |it| format!("{it}, but the header gives this column no name; name it, or list it under `drop` or `keep`")))
     }
 
-    pub fn check_finite(&self) -> Result<(), Fault> {
-        if self.tally.least.is_finite() && self.tally.most.is_finite() {
+    pub fn check_finite(&self) -> Result<(), ReadError> {
+        if self.summary.least.is_finite() && self.summary.most.is_finite() {
             return Ok(());
         }
-        Err(self.fault(
+        Err(self.error(
             |cell| cell.value().is_infinite(),
             |it| format!("{it}, an infinite value; correct it, or list it under `missing`"),
         ))
     }
 
     /// Refuses to make categories of what are really numbers.
-    pub fn check_words(&self) -> Result<(), Fault> {
-        if self.tally.words == 0 {
+    pub fn check_words(&self) -> Result<(), ReadError> {
+        if self.summary.words == 0 {
             return Ok(());
         }
         let counts = self.counts;
         let (numbers, words) =
             counts.split_at(counts.partition_point(|(cell, _)| cell.is_number()));
-        if self.tally.numbers >= self.tally.words || numbers.len() > words.len() {
-            let numbers = counted(self.tally.numbers, "number");
-            return Err(self.fault(Cell::is_word, |it| {
+        if self.summary.numbers >= self.summary.words || numbers.len() > words.len() {
+            let numbers = counted(self.summary.numbers, "number");
+            return Err(self.error(Cell::is_word, |it| {
                 format!("{it} among {numbers}; correct it, list it under `missing`, or list the column under `categorical` or `drop`")
             }));
         }
@@ -66,20 +70,20 @@ impl Values<'_> {
                 "( )" | " -" => "perhaps a negative number; write those with a minus in front",
                 _ => "a number with a unit; take the units out of the cells",
             };
-            return Err(self.fault(Cell::is_word, |it| {
+            return Err(self.error(Cell::is_word, |it| {
                 format!("{it}, {advice}, or list the column under `categorical` or `drop`")
             }));
         }
         Ok(())
     }
 
-    pub fn check_spellings(&self) -> Result<(), Fault> {
+    pub fn check_spellings(&self) -> Result<(), ReadError> {
         let counts = self.counts;
         let pairs = self.grid.words.look_alikes(counts.iter().map(|&(level, _)| level));
         let Some(mut pair) = pairs.first().copied() else { return Ok(()) };
         pair.sort_by_key(|level| counts.iter().find(|(other, _)| other == level).map(|it| it.1));
         let usual = self.grid.quoted(pair[1]);
-        Err(self.fault(
+        Err(self.error(
             |cell| cell == pair[0],
             |it| format!("{it} here and {usual} elsewhere; write them alike, or list the column under `categorical` if they differ"),
         ))
@@ -92,7 +96,7 @@ fn unit(text: &str) -> Option<String> {
     let is_part = |it: char| it.is_ascii_digit() || matches!(it, '.' | ',' | ' ' | '\u{a0}');
     let end = text[start..].find(|it| !is_part(it)).map_or(text.len(), |length| start + length);
     let (before, after) = (text[..start].trim_matches(['-', '+', ' ']), &text[end..]);
-    number::parse(text[start..end].trim().as_bytes(), None)?;
+    number::parse(text[start..end].trim())?;
     // Letters before digits make a code, such as `P001`.
     let is_code = before.contains(char::is_alphabetic) || before.contains(['#', '_']);
     let is_date = after.matches(|it: char| it.is_ascii_digit()).count() > 1;

@@ -3,22 +3,25 @@
 mod arff;
 mod delimited;
 mod parquet;
-mod split;
 mod text;
+mod tokens;
 mod workbook;
 
 use std::io::Read;
 use std::path::Path;
 
-use super::error::Fault;
-use super::grid::{Builder, Grid};
-use super::layout::Layout;
-use super::record::{Record, Records};
-use super::{Decimal, Format, Options};
+use crate::builder::Builder;
+use crate::description::Format;
+use crate::error::ReadError;
+use crate::grid::Grid;
+use crate::layout::Layout;
+use crate::number::Decimal;
+use crate::options::Options;
+use crate::record::{Record, Records};
 use text::Text;
 
 /// With `verbatim`, the grid also holds each cell as it was written.
-pub(crate) fn read(path: &Path, options: &Options, verbatim: bool) -> Result<Grid, Fault> {
+pub(crate) fn read(path: &Path, options: &Options, verbatim: bool) -> Result<Grid, ReadError> {
     let mut magic = Vec::new();
     text::bytes(path)?.take(5).read_to_end(&mut magic)?;
     match magic[..] {
@@ -39,7 +42,7 @@ pub(crate) fn read(path: &Path, options: &Options, verbatim: bool) -> Result<Gri
     }
 }
 
-fn read_text(text: &Text, options: &Options, verbatim: bool) -> Result<Grid, Fault> {
+fn read_text(text: &Text, options: &Options, verbatim: bool) -> Result<Grid, ReadError> {
     if arff::is_arff(text)? {
         let layout = arff::open(text)?.layout();
         let options = Options { decimal: Some(Decimal::Point), ..options.clone() };
@@ -58,10 +61,10 @@ fn read_text(text: &Text, options: &Options, verbatim: bool) -> Result<Grid, Fau
 fn fill<R: Records>(
     format: Format,
     (layout, rows): (Layout, usize),
-    open: impl Fn() -> Result<R, Fault>,
+    open: impl Fn() -> Result<R, ReadError>,
     options: &Options,
     verbatim: bool,
-) -> Result<Grid, Fault> {
+) -> Result<Grid, ReadError> {
     let mut builder = Builder::new(format, layout.headings, options, verbatim);
     builder.warnings.extend(layout.warning);
     builder.expect(rows);

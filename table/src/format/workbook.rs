@@ -6,12 +6,11 @@ use std::path::Path;
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
-use crate::cell::loose;
-use crate::error::{Fault, listed, quoted};
+use crate::cell::folded;
+use crate::error::{ReadError, listed, quoted};
 use crate::grid::check_size;
-use crate::number::{self, Spelling};
-use crate::record::{FIRST_ROWS, Record};
-use crate::{Column, Options};
+use crate::options::{ColumnRef, Options};
+use crate::record::{FIRST_ROWS, Field, Record};
 
 type Workbook = Xlsx<BufReader<File>>;
 
@@ -21,13 +20,13 @@ pub struct Sheet {
     pub rows: Vec<Record>,
 }
 
-impl From<XlsxError> for Fault {
+impl From<XlsxError> for ReadError {
     fn from(error: XlsxError) -> Self {
         Self::new(format!("this is a zip archive, but not a sound xlsx workbook: {error}"))
     }
 }
 
-pub fn read(path: &Path, options: &Options) -> Result<Sheet, Fault> {
+pub fn read(path: &Path, options: &Options) -> Result<Sheet, ReadError> {
     let mut workbook: Workbook = calamine::open_workbook(path)?;
     let name = choose(&mut workbook, options)?;
     let mut rows = rows(&mut workbook, &name, usize::MAX)?;
@@ -39,24 +38,29 @@ pub fn read(path: &Path, options: &Options) -> Result<Sheet, Fault> {
     let width = head().filter(|row| row.filled() * 2 > fullest).map(Record::len).max().unwrap_or(0);
     check_size(rows.len(), width)?;
     for row in &mut rows {
-        row.spans.resize(width.max(row.len()), 0..0);
-        row.spans.drain(..margin);
+        row.pad_to(width);
+        row.remove_first(margin);
     }
     Ok(Sheet { name, rows })
 }
 
 /// The sheet that the user names, or else the only one that can be the table.
-fn choose(workbook: &mut Workbook, options: &Options) -> Result<String, Fault> {
+fn choose(workbook: &mut Workbook, options: &Options) -> Result<String, ReadError> {
     let sheets =
         workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let list = |names: &[String]| listed(names.iter().map(|name| quoted(name)));
     if let Some(wanted) = &options.sheet {
         let names: Vec<_> = sheets.map(|sheet| sheet.name.clone()).collect();
-        return names.iter().find(|name| loose(name) == loose(wanted)).cloned().ok_or_else(|| {
-            let message =
-                format!("there is no sheet {}; the sheets are {}", quoted(wanted), list(&names));
-            Fault::new(message).key("sheet")
-        });
+        return names.iter().find(|name| folded(name) == folded(wanted)).cloned().ok_or_else(
+            || {
+                let message = format!(
+                    "there is no sheet {}; the sheets are {}",
+                    quoted(wanted),
+                    list(&names)
+                );
+                ReadError::new(message).key("sheet")
+            },
+        );
     }
     let visible = sheets.filter(|sheet| sheet.visible == SheetVisible::Visible);
     let names: Vec<_> = visible.map(|sheet| sheet.name.clone()).collect();
@@ -68,7 +72,7 @@ fn choose(workbook: &mut Workbook, options: &Options) -> Result<String, Fault> {
         let head = rows(workbook, name, FIRST_ROWS)?;
         if head.iter().filter(|row| row.filled() > 1).count() > 2 {
             tables.push(name.clone());
-            if matches!(&options.target, Column::Name(target) if head.iter().any(|row| row.has(target)))
+            if matches!(&options.target, ColumnRef::Name(target) if head.iter().any(|row| row.has(target)))
             {
                 with_target.push(name.clone());
             }
@@ -76,8 +80,8 @@ fn choose(workbook: &mut Workbook, options: &Options) -> Result<String, Fault> {
     }
     match (&tables[..], &with_target[..]) {
         ([only], _) | (_, [only]) => Ok(only.clone()),
-        ([], _) => Err(Fault::new("no sheet holds a table")),
-        _ => Err(Fault::new(format!(
+        ([], _) => Err(ReadError::new("no sheet holds a table")),
+        _ => Err(ReadError::new(format!(
             "several sheets hold a table; set `sheet` to one of {}",
             list(&tables)
         ))),
@@ -85,13 +89,12 @@ fn choose(workbook: &mut Workbook, options: &Options) -> Result<String, Fault> {
 }
 
 /// The first `count` rows that are not blank.
-fn rows(workbook: &mut Workbook, sheet: &str, count: usize) -> Result<Vec<Record>, Fault> {
+fn rows(workbook: &mut Workbook, sheet: &str, count: usize) -> Result<Vec<Record>, ReadError> {
     let (mut cells, mut rows) = (workbook.worksheet_cells_reader(sheet)?, Vec::<Record>::new());
     let (mut text, mut stored) = (String::new(), 0);
     while let Some(cell) = cells.next_cell()? {
-        text.clear();
-        write(cell.get_value(), &mut text);
-        if text.trim_ascii().is_empty() {
+        let field = field(cell.get_value(), &mut text);
+        if field.is_empty() {
             continue;
         }
         let (line, column) = (cell.get_position().0 as usize + 1, cell.get_position().1 as usize);
@@ -99,43 +102,37 @@ fn rows(workbook: &mut Workbook, sheet: &str, count: usize) -> Result<Vec<Record
             if rows.len() == count {
                 break;
             }
-            rows.push(Record { line, ..Record::default() });
+            rows.push(Record::at(line));
         }
         let (number, row) = (rows.len(), rows.last_mut().expect("one was pushed"));
         if column < row.len() {
-            return Err(Fault::new("the sheet stores its cells out of order").line(line));
+            return Err(ReadError::new("the sheet stores its cells out of order").line(line));
         }
         stored += column + 1 - row.len();
         check_size(1, column + 1)
             .and(check_size(number, stored / number))
             .map_err(|it| it.line(line))?;
-        row.spans.resize(column, 0..0);
-        row.push(text.as_bytes());
+        row.pad_to(column);
+        row.push(field);
     }
     Ok(rows)
 }
 
-fn write(value: &DataRef, text: &mut String) {
-    match value {
-        DataRef::Empty => {}
-        DataRef::Float(value) => {
-            number::write(*value, text);
-            // A fourth decimal tells this from text in which the point may set off thousands.
-            if text.bytes().nth_back(3) == Some(b'.')
-                && let Some((_, Spelling::Open(_))) = number::parse(text.as_bytes(), None)
-            {
-                text.push('0');
-            }
-        }
-        DataRef::SharedString(value) => text.push_str(value),
+/// `text` is room for the field's text.
+fn field<'a>(value: &DataRef, text: &'a mut String) -> Field<'a> {
+    *text = match value {
+        DataRef::Float(value) => return Field::Number(*value),
+        DataRef::Int(value) => return Field::Number(*value as f64),
+        DataRef::Empty => return Field::EMPTY,
+        DataRef::SharedString(value) => (*value).to_owned(),
         DataRef::String(value) | DataRef::DateTimeIso(value) | DataRef::DurationIso(value) => {
-            text.push_str(value)
+            value.clone()
         }
-        DataRef::Int(value) => *text = value.to_string(),
-        DataRef::Bool(value) => text.push_str(if *value { "TRUE" } else { "FALSE" }),
-        DataRef::DateTime(value) => *text = date(value),
-        DataRef::Error(error) => *text = error.to_string(),
-    }
+        DataRef::Bool(value) => value.to_string().to_uppercase(),
+        DataRef::DateTime(value) => date(value),
+        DataRef::Error(error) => error.to_string(),
+    };
+    Field::Text(text.trim_ascii())
 }
 
 /// As pandas and R write it in a CSV file.

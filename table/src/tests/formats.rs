@@ -29,7 +29,7 @@ fn arff_and_keel_give_the_table_of_the_csv() {
         format!("{ARFF}{SPARSE}"),
         format!("{KEEL}{}", DENSE.replace(',', ", ").replace('?', "<null>")),
     ] {
-        assert_eq!(load(&content).digest, load(CLEAN).digest, "{content}");
+        assert_eq!(load(&content).content(), load(CLEAN).content(), "{content}");
     }
     let coded = load("@attribute a {1,2,3}\n@attribute y {0,1}\n@data\n3,0\n1.0,1\n");
     assert_eq!(coded.data.features[0].levels.as_deref().unwrap(), ["1", "3"]);
@@ -82,8 +82,11 @@ fn a_sheet_gives_the_table_of_the_csv_wherever_it_lies() {
         workbook(&[("Notes", (0, 0)), (CLEAN, (0, 0))], |_| ()),
         workbook(&[(CLEAN, (0, 0))], |sheet| _ = sheet.write(1, 0, "1,5")),
     ] {
-        assert_eq!(load(&content).digest, load(CLEAN).digest);
-        assert_eq!(load_with(content, json!({ "target": 4 })).unwrap().digest, load(CLEAN).digest);
+        assert_eq!(load(&content).content(), load(CLEAN).content());
+        assert_eq!(
+            load_with(content, json!({ "target": 4 })).unwrap().content(),
+            load(CLEAN).content()
+        );
     }
     let as_text =
         |sheet: &mut Worksheet| _ = sheet.write_row_matrix(1, 0, [["0,5", "3.000"], ["1", "800"]]);
@@ -143,7 +146,7 @@ fn parquet_gives_the_table_of_the_csv() {
         ("y", Arc::new(StringArray::from(vec!["no", "yes", "no", "no"]))),
         ("__index_level_0__", Arc::new(Int16Array::from(vec![3, 1, 4, 9]))),
     ]);
-    assert_eq!(load(&content).digest, load(CLEAN).digest);
+    assert_eq!(load(&content).content(), load(CLEAN).content());
     assert_refused(
         &content[..content.len() - 20],
         json!({}),
@@ -169,7 +172,7 @@ fn parquet_types_read_as_their_text_would() {
     let table = load_with(content, json!({ "drop": "tags" })).unwrap();
     assert_eq!(names(&table), ["price", "day"]);
     assert_eq!(
-        table.digest,
-        load("price,day,y\n1.234,1970-01-01,True\n-0.005,1971-01-01,False\n").digest
+        table.content(),
+        load("price,day,y\n1.234,1970-01-01,True\n-0.005,1971-01-01,False\n").content()
     );
 }

@@ -48,6 +48,13 @@ fn assert_refused(content: impl AsRef<[u8]>, settings: Value, start: &str) {
     assert!(refusal.starts_with(start), "{refusal}");
 }
 
+impl Table {
+    /// Equal for tables with the same features, values and classes.
+    fn content(&self) -> String {
+        format!("{:?} {:?} {:?}", self.data.features, self.data.x.as_slice(), self.data.y)
+    }
+}
+
 fn names(table: &Table) -> Vec<&str> {
     table.data.features.iter().map(|feature| feature.name.as_str()).collect()
 }

@@ -29,24 +29,16 @@ proptest! {
 
     #[test]
     fn numbers_read_back_exactly_with_either_mark(value in finite()) {
-        let mut shortest = String::new();
-        number::write(value, &mut shortest);
-        for text in [shortest, number::text(value), format!("{value:e}")] {
-            let read = |text: &str, mark| number::parse(text.as_bytes(), Some(mark)).map(|it| it.0);
+        for text in [number::shortest(value), number::name(value), format!("{value:e}")] {
+            let read = |text: &str, mark| number::parse(text).map(|it| number::settle(it.0, it.1, Some(mark)));
             prop_assert_eq!(read(&text, Decimal::Point), Some(value));
             prop_assert_eq!(read(&text.replace('.', ","), Decimal::Comma), Some(value));
         }
     }
 
     #[test]
-    fn a_short_number_is_exact_wherever_its_mark_is(text in "-?[0-9]{0,9}(\\.[0-9]{0,8})?[0-9/:]") {
-        let read = number::parse(text.as_bytes(), None).map(|(value, _)| value);
-        prop_assert_eq!(read, text.parse::<f64>().ok());
-    }
-
-    #[test]
     fn a_number_without_marks_between_thousands_is_what_the_standard_library_reads(text in "[-+]?[0-9.e]{0,20}") {
-        match (number::parse(text.as_bytes(), None), text.parse::<f64>()) {
+        match (number::parse(&text), text.parse::<f64>()) {
             (Some((_, Spelling::Shows(Decimal::Comma))), expected) => prop_assert!(expected.is_err()),
             (read, expected) => prop_assert_eq!(read.map(|it| it.0), expected.ok()),
         }
@@ -65,7 +57,7 @@ proptest! {
         let (mut dense, mut sparse) = (format!("{header}@data\n"), format!("{header}@data\n"));
         let (mut csv, mut keel) = ("x,w,y\n".to_owned(), format!("{header}@inputs x, w\n@outputs y\n@data\n"));
         for ((number, word), y) in rows.iter().zip([0, 1].iter().cycle()) {
-            let x = number.map_or("?".into(), number::text);
+            let x = number.map_or("?".into(), number::name);
             let w = word.as_ref().map_or("?".into(), escaped);
             csv += &format!("{x},\"{}\",{y}\n", word.clone().unwrap_or_default().replace('"', "\"\""));
             dense += &format!("{x},{w},{y}\n");
@@ -80,7 +72,7 @@ proptest! {
             prop_assert_eq!((!read[1].is_nan()).then(|| &levels[read[1] as usize]), word.as_ref());
         }
         for content in [dense, sparse, keel] {
-            prop_assert_eq!(&load(content).digest, &table.digest);
+            prop_assert_eq!(&load(content).content(), &table.content());
         }
     }
 }

@@ -6,27 +6,13 @@ use serde_json::json;
 use super::{CLEAN, assert_refused, column, load, load_with, names, refusal};
 
 #[test]
-fn a_clean_file_gives_its_values_and_a_digest_that_never_changes() {
+fn a_clean_file_gives_its_values() {
     let table = load(CLEAN);
     assert_eq!(names(&table), ["size", "cost", "colour"]);
     let values = "[1.5, 1200.0, 1.0, -2.0, NaN, 0.0, 0.25, 30.0, 1.0, 4.0, 45000.5, NaN]";
     assert_eq!(format!("{:?}", table.data.x.as_slice().unwrap()), values);
     assert_eq!(table.data.y, [false, true, false, false]);
     assert_eq!(table.data.features[2].levels.as_deref().unwrap(), ["blue", "red"]);
-    assert_eq!(table.digest, "bee59dc431c379ba3f34c2e5ed6997818dc05b99f2e7cd6986afb1a02685890a");
-}
-
-#[test]
-fn any_edit_that_a_result_could_show_changes_the_digest() {
-    for (old, new) in [
-        ("1.5", "1.6"),
-        ("red", "rose"),
-        ("size", "length"),
-        ("30,red,no", "30,red,yes"),
-        ("-2,,", "-2,0,"),
-    ] {
-        assert_ne!(load(CLEAN.replace(old, new)).digest, load(CLEAN).digest, "{new}");
-    }
 }
 
 #[test]
@@ -72,10 +58,10 @@ fn the_usual_ways_of_saving_give_one_table() {
         ["NA", "?", "<null>", "NaN", "#N/A", "."]
             .map(|mark| CLEAN.replace(",,", &format!(",{mark},"))),
     );
-    let clean = load(CLEAN).digest;
+    let clean = load(CLEAN).content();
     for variant in variants {
         assert_eq!(
-            load_with(&variant, json!({})).map(|it| it.digest),
+            load_with(&variant, json!({})).map(|it| it.content()),
             Ok(clean.clone()),
             "{variant}"
         );
@@ -86,7 +72,7 @@ fn the_usual_ways_of_saving_give_one_table() {
 fn a_header_is_found_without_the_targets_name() {
     let by_number = |content: &str| load_with(content, json!({ "target": 4 })).unwrap();
     for above in ["", "A title\n", "# made by a script\n"] {
-        assert_eq!(by_number(&format!("{above}{CLEAN}")).digest, load(CLEAN).digest);
+        assert_eq!(by_number(&format!("{above}{CLEAN}")).content(), load(CLEAN).content());
     }
     let bare = by_number(CLEAN.split_once('\n').unwrap().1);
     assert_eq!((names(&bare), bare.data.y.len()), (vec!["V1", "V2", "V3"], 4));
@@ -115,23 +101,25 @@ fn every_encoding_and_gzip_give_one_table() {
         ("あかい色です", encoding_rs::SHIFT_JIS),
     ] {
         let text = CLEAN.replace("red", word);
-        let expected = load(&text).digest;
-        assert_eq!(load(encoding.encode(&text).0).digest, expected, "{word}");
+        let expected = load(&text).content();
+        assert_eq!(load(encoding.encode(&text).0).content(), expected, "{word}");
         let named = load_with(encoding.encode(&text).0, json!({ "encoding": encoding.name() }));
-        assert_eq!(named.unwrap().digest, expected);
+        assert_eq!(named.unwrap().content(), expected);
         let wide: Vec<_> =
             format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        assert_eq!(load(&wide).digest, expected);
+        assert_eq!(load(&wide).content(), expected);
         assert_refused(&wide[2..], json!({}), "0:0 this is not text");
         let mut packed = GzEncoder::new(Vec::new(), flate2::Compression::fast());
         packed.write_all(text.as_bytes()).unwrap();
         let packed = packed.finish().unwrap();
-        assert_eq!(load(&packed).digest, expected);
+        assert_eq!(load(&packed).content(), expected);
         load_with(&packed[..packed.len() - 9], json!({})).unwrap_err();
     }
+    let spaced = CLEAN.replace("1200", "1\u{a0}200").replace("45000", "45\u{a0}000");
+    assert_eq!(load(encoding_rs::WINDOWS_1252.encode(&spaced).0).content(), load(CLEAN).content());
     assert_eq!(
-        load(CLEAN.replace("red", "rose\u{301}")).digest,
-        load(CLEAN.replace("red", "rosé")).digest
+        load(CLEAN.replace("red", "rose\u{301}")).content(),
+        load(CLEAN.replace("red", "rosé")).content()
     );
 }
 
@@ -162,6 +150,7 @@ fn a_broken_row_is_refused_at_its_line_and_column() {
         );
         assert!(broken("30,red,no", "30,red,no,7").starts_with("5:5 this row"));
         assert_eq!(broken("30,red", "30,\"red"), "5:3 a quote opens here and is never closed");
+        assert!(broken("1200,red", "1200,\"red").starts_with("2:3 this field goes on"));
         assert!(broken("30,red", "30,\"red\"dish").starts_with("5:3 this field goes on"));
     }
     assert_refused(

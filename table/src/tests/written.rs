@@ -50,13 +50,13 @@ fn every_format_holds_the_same_table_and_keeps_text_as_text() {
         };
         let mut bytes = Vec::new();
         original.resampled(&all, None).unwrap().write(OutputFormat::Csv, &mut bytes).unwrap();
-        (original.table.digest, String::from_utf8(bytes).unwrap().replace("1.50", "1.5"))
+        (original.table.content(), String::from_utf8(bytes).unwrap().replace("1.50", "1.5"))
     };
     let expected = as_csv(&write(SOURCE, settings(), &extended(), None, OutputFormat::Csv));
     for format in [OutputFormat::Tsv, OutputFormat::Xlsx, OutputFormat::Parquet] {
         let written = write(SOURCE, settings(), &extended(), None, format);
         assert_eq!(as_csv(&written), expected, "{format:?}");
-        assert_eq!(load_with(written, settings()).unwrap().digest, expected.0);
+        assert_eq!(load_with(written, settings()).unwrap().content(), expected.0);
     }
 }
 

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use wording::guard_formula;
 
-use super::{Rows, Value};
-use crate::{Decimal, number};
+use super::rows::{Rows, Value};
+use crate::number::{self, Decimal};
 
 pub fn write(rows: &dyn Rows, separator: u8, out: &mut dyn Write) -> io::Result<()> {
-    let (mut line, mut number) = (Vec::new(), String::new());
+    let mut line = Vec::new();
     let mut end_line = |line: &mut Vec<u8>| {
         line.pop();
         line.push(b'\n');
@@ -29,8 +29,7 @@ pub fn write(rows: &dyn Rows, separator: u8, out: &mut dyn Write) -> io::Result<
             match rows.value(row, column) {
                 Value::Number(_, Some(text)) if is_kept => push(&mut line, &text, separator),
                 Value::Number(value, _) => {
-                    number.clear();
-                    number::write(value, &mut number);
+                    let mut number = number::shortest(value);
                     if is_kept && decimal == Some(Decimal::Comma) {
                         number = number.replace('.', ",");
                     }
@@ -53,7 +52,7 @@ fn push(line: &mut Vec<u8>, text: &str, separator: u8) {
     // A spreadsheet may split at another separator than ours, and find a formula behind it.
     let is_special = |byte| matches!(byte, b'"' | b'\'' | b'\n' | b'\r' | b';' | b'\t' | b',');
     let needs_quotes = |byte| match byte {
-        b',' if separator != b',' => number::parse(text.as_bytes(), None).is_none(),
+        b',' if separator != b',' => number::parse(text).is_none(),
         _ => is_special(byte),
     };
     if text.bytes().any(needs_quotes) {

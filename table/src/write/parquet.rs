@@ -8,7 +8,7 @@ use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
 
-use super::{Rows, Value};
+use super::rows::{Rows, Value};
 use crate::number;
 
 pub fn write(rows: &dyn Rows, out: &mut (dyn Write + Send)) -> io::Result<()> {
@@ -34,7 +34,7 @@ fn array(rows: &dyn Rows, column: usize) -> ArrayRef {
         let texts = values().map(|value| match value {
             Value::Missing(_) => None,
             Value::Number(_, Some(text)) | Value::Text(text) => Some(text),
-            Value::Number(number, None) => Some(number::text(number).into()),
+            Value::Number(number, None) => Some(number::name(number).into()),
         });
         return Arc::new(texts.collect::<StringArray>());
     };

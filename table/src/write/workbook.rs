@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, Write};
 
 use rust_xlsxwriter::{Workbook, XlsxError};
 
-use super::{Rows, Value};
+use super::rows::{Rows, Value};
 
 const MAX_ROWS: usize = 1_048_576;
 const MAX_COLUMNS: usize = 16_384;

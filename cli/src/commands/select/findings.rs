@@ -45,7 +45,7 @@ impl Findings<'_> {
             self.choice.curve.iter().map(|point| json!({ "size": point.size, "f1": point.f1 }));
         json!({
             "data": {
-                "digest": self.table.digest, "rows": shape.rows, "positive_rows": shape.positives,
+                "digest": study::snapshot::table_id(&self.table.data), "rows": shape.rows, "positive_rows": shape.positives,
                 "features": shape.features,
             },
             "selected": Value::from_iter(self.ranking().take(self.choice.size)),

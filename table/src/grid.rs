@@ -1,21 +1,15 @@
 //! A file's cells, before any column has a role.
 
-mod builder;
-mod marks;
-
-use std::borrow::Cow;
-
-use encoding_rs::Encoding;
 use foldhash::HashMap;
+use sim_core::generate::{MAX_FEATURES, MAX_ROWS, MAX_VALUES};
 use sim_core::method::nearest;
-
-pub(crate) use builder::{Builder, Heading, check_size};
-
 use wording::counted;
 
-use super::cell::{Cell, Words, loose, normal};
-use super::error::{Fault, listed, quoted};
-use super::{Column, Decimal, Format};
+use crate::cell::{Cell, Words, folded, normalised};
+use crate::description::Format;
+use crate::error::{ReadError, listed, quoted};
+use crate::number::Decimal;
+use crate::options::ColumnRef;
 
 /// Distinct values in order, each with its number of rows.
 pub(crate) type Counts = Vec<(Cell, usize)>;
@@ -32,14 +26,20 @@ pub(crate) struct Grid {
     pub warnings: Vec<String>,
     /// Empty unless it was asked for.
     pub verbatim: Verbatim,
-    pub encoding: &'static Encoding,
 }
 
 /// Every cell as it was written, row-major.
 #[derive(Default)]
 pub(crate) struct Verbatim {
-    bytes: Vec<u8>,
+    text: String,
     ends: Vec<usize>,
+}
+
+impl Verbatim {
+    pub fn push(&mut self, cell: &str) {
+        self.text.push_str(cell);
+        self.ends.push(self.text.len());
+    }
 }
 
 /// What a file says about one column.
@@ -53,7 +53,7 @@ pub(crate) struct Header {
     /// Whether the file declares it categorical.
     pub is_nominal: bool,
     /// Why its numbers cannot be trusted, which matters only if it is used.
-    pub doubt: Option<Fault>,
+    pub unreadable: Option<ReadError>,
 }
 
 impl Header {
@@ -63,10 +63,10 @@ impl Header {
 }
 
 impl Grid {
-    pub fn verbatim(&self, row: usize, column: usize) -> Cow<'_, str> {
-        let (Verbatim { bytes, ends }, cell) = (&self.verbatim, row * self.columns.len() + column);
+    pub fn verbatim(&self, row: usize, column: usize) -> &str {
+        let (Verbatim { text, ends }, cell) = (&self.verbatim, row * self.columns.len() + column);
         let start = cell.checked_sub(1).map_or(0, |before| ends[before]);
-        self.encoding.decode_without_bom_handling(&bytes[start..ends[cell]]).0
+        &text[start..ends[cell]]
     }
 
     /// Whether `column` is among the first columns, which the header leaves unnamed.
@@ -82,17 +82,17 @@ impl Grid {
         quoted(&self.words.text(cell))
     }
 
-    /// A fault in the first of `rows` whose cell in `column` passes `test`.
-    pub fn fault_at(
+    /// An error in the first of `rows` whose cell in `column` passes `test`.
+    pub fn error_at(
         &self,
         (rows, column): (&[usize], usize),
         test: impl Fn(Cell) -> bool,
         message: impl FnOnce(String) -> String,
-    ) -> Fault {
+    ) -> ReadError {
         let row = rows.iter().copied().find(|&row| test(self.cell(row, column))).unwrap_or(0);
         let name = quoted(&self.columns[column].name);
         let subject = format!("{name} holds {}", self.quoted(self.cell(row, column)));
-        Fault::new(message(subject)).line(self.lines[row]).column(column)
+        ReadError::new(message(subject)).line(self.lines[row]).column(column)
     }
 
     /// The values of `column` in `rows` that are not missing, in order, each with its count.
@@ -117,18 +117,18 @@ impl Grid {
     }
 
     /// The position of the column that the option `key` names.
-    pub fn position(&self, column: &Column, key: &'static str) -> Result<usize, Fault> {
+    pub fn position(&self, column: &ColumnRef, key: &'static str) -> Result<usize, ReadError> {
         let names = || self.columns.iter().map(|header| header.name.as_str());
         let width = self.columns.len();
         let numbered = |number: usize| number.checked_sub(1).filter(|&position| position < width);
         let (name, found) = match column {
-            Column::Number(number) => (number.to_string(), numbered(*number)),
-            Column::Name(name) => (normal(name), None),
+            ColumnRef::Number(number) => (number.to_string(), numbered(*number)),
+            ColumnRef::Name(name) => (normalised(name), None),
         };
-        let wanted = loose(&name);
+        let wanted = folded(&name);
         let found = found
             .or_else(|| names().position(|it| it == name))
-            .or_else(|| names().position(|it| loose(it) == wanted))
+            .or_else(|| names().position(|it| folded(it) == wanted))
             .or_else(|| numbered(name.parse().ok()?));
         found.ok_or_else(|| {
             let hint = match nearest(&name, names()) {
@@ -142,7 +142,23 @@ impl Grid {
                 Some(near) => format!("did you mean {}?", quoted(near)),
                 None => format!("the columns are {}", listed(names().map(quoted))),
             };
-            Fault::new(format!("there is no column {} for `{key}`; {hint}", quoted(&name))).key(key)
+            ReadError::new(format!("there is no column {} for `{key}`; {hint}", quoted(&name)))
+                .key(key)
         })
+    }
+}
+
+/// Refuses a table past the limits of size.
+pub(crate) fn check_size(rows: usize, columns: usize) -> Result<(), ReadError> {
+    let limits = [
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_FEATURES, "columns"),
+        (rows.saturating_mul(columns), MAX_VALUES, "cells"),
+    ];
+    match limits.into_iter().find(|(count, limit, _)| count > limit) {
+        Some((_, limit, things)) => {
+            Err(ReadError::new(format!("the table passes the limit of {limit} {things}")))
+        }
+        None => Ok(()),
     }
 }

@@ -1,7 +1,7 @@
 //! Tells each column's decimal mark from the way its numbers are written.
 
-use crate::number::Spelling;
-use crate::{Decimal, Format};
+use crate::description::Format;
+use crate::number::{Decimal, Spelling};
 
 /// What one column's numbers show: the first row with each spelling.
 #[derive(Clone)]
@@ -15,18 +15,15 @@ impl Default for Marks {
     }
 }
 
-/// Spellings follow no pattern that a branch could predict, so they index an array.
-#[inline(always)]
 fn slot(spelling: Spelling) -> usize {
     match spelling {
         Spelling::Shows(mark) => mark as usize,
-        Spelling::Open(mark) => 2 + mark as usize,
+        Spelling::Ambiguous(mark) => 2 + mark as usize,
         Spelling::Plain => 4,
     }
 }
 
 impl Marks {
-    #[inline(always)]
     pub fn add(&mut self, spelling: Spelling, row: usize) {
         self.0[slot(spelling)] = self.0[slot(spelling)].min(row);
     }
@@ -36,13 +33,13 @@ impl Marks {
     }
 
     /// The first row in which `mark` may be decimal or set off thousands.
-    pub fn first_open(&self, mark: Decimal) -> Option<usize> {
-        self.first(Spelling::Open(mark))
+    pub fn first_ambiguous(&self, mark: Decimal) -> Option<usize> {
+        self.first(Spelling::Ambiguous(mark))
     }
 
     /// Whether any of `columns` shows a decimal point, and a decimal comma.
     pub fn shown_in(columns: &[Self]) -> [bool; 2] {
-        [Decimal::Point, Decimal::Comma]
+        Decimal::BOTH
             .map(|mark| columns.iter().any(|column| column.first(Spelling::Shows(mark)).is_some()))
     }
 
@@ -50,8 +47,8 @@ impl Marks {
     pub fn settle(&self, in_file: [bool; 2], format: &Format) -> Option<Decimal> {
         let own = Self::shown_in(std::slice::from_ref(self));
         let mut shown = if own == [false; 2] { in_file } else { own };
-        let has_open_comma = self.first_open(Decimal::Comma).is_some();
-        if has_open_comma && !matches!(format, Format::Delimited(_)) {
+        let has_ambiguous_comma = self.first_ambiguous(Decimal::Comma).is_some();
+        if has_ambiguous_comma && !matches!(format, Format::Delimited(_)) {
             // Here a point is the format's own mark, and says nothing about numbers typed as text.
             shown[Decimal::Point as usize] = false;
         }
@@ -65,7 +62,7 @@ impl Marks {
             [true, false] => Some(Decimal::Point),
             [false, true] => Some(Decimal::Comma),
             [true, true] if *format != Format::Delimited(',') || own == [true; 2] => None,
-            _ => (point_is_usual && !has_open_comma).then_some(Decimal::Point),
+            _ => (point_is_usual && !has_ambiguous_comma).then_some(Decimal::Point),
         }
     }
 }

@@ -3,14 +3,14 @@
 use crate::grid::Grid;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Tally {
+pub(crate) struct Summary {
     pub numbers: usize,
     pub words: usize,
     pub least: f64,
     pub most: f64,
 }
 
-impl Tally {
+impl Summary {
     /// One for each column, over `rows`.
     pub fn all(grid: &Grid, rows: &[usize]) -> Vec<Self> {
         let width = grid.columns.len();
@@ -31,13 +31,13 @@ impl Tally {
                 }
             }
         }
-        let tally = |it: usize| Self {
+        let summary = |it: usize| Self {
             numbers: rows.len() - others[it],
             words: words[it],
             least: least[it],
             most: most[it],
         };
-        (0..width).map(tally).collect()
+        (0..width).map(summary).collect()
     }
 
     /// The number of values that are not missing.

@@ -2,45 +2,49 @@
 
 use foldhash::HashMap;
 
-use crate::Column;
-use crate::cell::loose;
-use crate::error::Fault;
+use crate::cell::folded;
+use crate::error::ReadError;
 use crate::grid::Grid;
+use crate::options::ColumnRef;
 
 /// How an option speaks of a column.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mention {
+pub enum Listed {
     Not,
     ByPattern,
     Exactly,
 }
 
 /// How `list`, which is the option `key`, speaks of each column.
-pub fn mentions(grid: &Grid, list: &[Column], key: &'static str) -> Result<Vec<Mention>, Fault> {
+pub fn listings(
+    grid: &Grid,
+    list: &[ColumnRef],
+    key: &'static str,
+) -> Result<Vec<Listed>, ReadError> {
     let names = || grid.columns.iter().map(|header| header.name.as_str()).zip(0..);
     let positions: HashMap<&str, usize> = names().take_while(|_| !list.is_empty()).collect();
-    let mut mentions = vec![Mention::Not; grid.columns.len()];
+    let mut listings = vec![Listed::Not; grid.columns.len()];
     let mut exact = Vec::new();
     for column in list {
         let mut fitting = Vec::new();
         match column {
-            Column::Name(name) if positions.contains_key(name.as_str()) => {
+            ColumnRef::Name(name) if positions.contains_key(name.as_str()) => {
                 exact.push(positions[name.as_str()]);
                 continue;
             }
-            Column::Name(name) if name.contains('*') => {
-                let pattern = loose(name);
-                fitting.extend(names().filter(|(name, _)| matches(&pattern, &loose(name))));
+            ColumnRef::Name(name) if name.contains('*') => {
+                let pattern = folded(name);
+                fitting.extend(names().filter(|(name, _)| matches(&pattern, &folded(name))));
             }
             _ => {}
         }
         if fitting.is_empty() {
             exact.push(grid.position(column, key)?);
         }
-        fitting.into_iter().for_each(|(_, position)| mentions[position] = Mention::ByPattern);
+        fitting.into_iter().for_each(|(_, position)| listings[position] = Listed::ByPattern);
     }
-    exact.into_iter().for_each(|position| mentions[position] = Mention::Exactly);
-    Ok(mentions)
+    exact.into_iter().for_each(|position| listings[position] = Listed::Exactly);
+    Ok(listings)
 }
 
 /// Whether `name` fits `pattern`, which has at least one `*`.
