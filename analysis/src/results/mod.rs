@@ -221,10 +221,19 @@ fn data_set(scenario: &ScenarioRecord) -> Option<study::Id> {
     }
 }
 
+/// Format 1 can give several files one name. Their scenarios then agree in every option and still
+/// differ in content, and the nth content under each set of options is the nth file.
 fn data_sets(snapshot: &Snapshot) -> Vec<Option<study::Id>> {
-    let mut first_by_name = BTreeMap::new();
+    let (mut contents, mut first_of_file) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
     let each = snapshot.scenarios.iter().map(|scenario| {
-        data_set(scenario).map(|own| *first_by_name.entry(&scenario.name).or_insert(own))
+        let own = data_set(scenario)?;
+        let options = study::Id::of(scenario.columns.clone().into());
+        let seen = contents.entry((&scenario.name, options)).or_default();
+        if !seen.contains(&own) {
+            seen.push(own);
+        }
+        let file = (&scenario.name, seen.iter().position(|&it| it == own));
+        Some(*first_of_file.entry(file).or_insert(own))
     });
     each.collect()
 }

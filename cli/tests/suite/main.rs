@@ -3,6 +3,7 @@
 mod admission;
 mod analysis;
 mod damage;
+mod data_files;
 mod determinism;
 mod formats;
 mod keys;

@@ -14,10 +14,12 @@ use table::{Options, Table};
 
 use super::error::Fault;
 use super::factor::{Combination, cross, label_text, within_limit};
+use super::file_names::{self, Naming};
 use super::method::Written;
-use super::paths::{matches, stem};
-use super::scenarios::Placed;
-use crate::{MAX_SCENARIOS, Scenario};
+use super::paths::matches;
+use super::placed::Placed;
+use crate::snapshot::table_id;
+use crate::{Id, MAX_SCENARIOS, Scenario};
 
 /// The `kind` of a block that reads data files.
 pub(super) const KIND: &str = "file";
@@ -49,6 +51,7 @@ pub struct DataFile {
     pub path: PathBuf,
     /// Its rows, and how they were read.
     pub table: Table,
+    id: Id,
     options: Options,
 }
 
@@ -56,20 +59,33 @@ pub struct DataFile {
 pub(super) struct Files<'a> {
     folder: &'a Path,
     read: Vec<DataFile>,
+    /// For each scenario so far, its position in `read` and what its block says of its name.
+    uses: Vec<(usize, Naming)>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(folder: &'a Path) -> Self {
-        Self { folder, read: Vec::new() }
+        Self { folder, read: Vec::new(), uses: Vec::new() }
     }
 
-    /// The distinct tables that were read.
-    pub fn into_read(mut self) -> Vec<DataFile> {
-        let mut digests = std::collections::HashSet::new();
-        self.read.retain(|file| digests.insert(file.table.digest.clone()));
+    /// Names the scenarios that [`Self::scenarios`] gave, now that every file is known, and gives
+    /// the distinct tables that were read.
+    pub fn finish<'b>(mut self, scenarios: impl Iterator<Item = &'b mut Placed>) -> Vec<DataFile> {
+        let uses = self.uses.iter().map(|(file, naming)| (self.read[*file].path.as_path(), naming));
+        let names = file_names::names(&uses.collect::<Vec<_>>());
+        for (placed, name) in scenarios.zip(&names) {
+            placed.scenario.name.clone_from(name);
+            placed.group.clone_from(name);
+        }
+        for (&(file, _), name) in self.uses.iter().zip(names).rev() {
+            self.read[file].name = name;
+        }
+        let mut ids = std::collections::HashSet::new();
+        self.read.retain(|file| ids.insert(file.id));
         self.read
     }
 
+    /// The scenarios of one block, as yet without names.
     pub fn scenarios(&mut self, written: &Written) -> Result<Vec<Placed>, Fault> {
         let factors = written.factors(&[&description()])?;
         let lists_paths = factors.iter().any(|it| it.key == "path" && it.levels.len() > 1);
@@ -80,45 +96,47 @@ impl<'a> Files<'a> {
             let paths = matches(self.folder, &path, origin.as_deref())
                 .map_err(|message| Fault::new(settings.place("path"), message))?;
             for path in &paths {
-                let name = match written.name {
-                    Some(name) if lists_paths || paths.len() > 1 => {
-                        format!("{name}(path={})", stem(path))
-                    }
-                    Some(name) => name.to_owned(),
-                    None => stem(path),
-                };
-                let file = self.load(path, &options, &name, &settings)?;
+                let position = self.load(path, &options, &settings)?;
+                let given = written.name.map(str::to_owned);
+                self.uses.push((
+                    position,
+                    Naming { given, is_one_of_several: lists_paths || paths.len() > 1 },
+                ));
+                let file = &self.read[position];
                 let subsample = sizes.of(file.table.data.shape()).map_err(|mut invalid| {
                     invalid.message = format!("{}: {}", path.display(), invalid.message);
                     settings.fault(invalid)
                 })?;
                 let source = Source::of_table(Arc::clone(&file.table.data), subsample);
-                let scenario = Scenario { name: name.clone(), columns: columns(file), source };
-                scenarios.push(Placed { scenario, span: written.span.clone(), group: name });
+                let scenario = Scenario { name: String::new(), columns: columns(file), source };
+                scenarios.push(Placed {
+                    scenario,
+                    span: written.span.clone(),
+                    group: String::new(),
+                });
             }
             within_limit(scenarios.len() as f64, MAX_SCENARIOS, "scenarios", written.span)?;
         }
         Ok(scenarios)
     }
 
-    /// The first reading that gave the same table as this one does.
+    /// The position of the first reading that gave the same table as this one does.
     fn load(
         &mut self,
         path: &Path,
         options: &Options,
-        name: &str,
         settings: &Combination,
-    ) -> Result<&DataFile, Fault> {
+    ) -> Result<usize, Fault> {
         let known = self.read.iter().position(|it| it.path == path && it.options == *options);
         if known.is_none() {
             let table = Table::load(path, options).map_err(|error| {
                 Fault::new(settings.place(error.key.unwrap_or("path")), error.to_string())
             })?;
-            let (name, path, options) = (name.to_owned(), path.to_owned(), options.clone());
-            self.read.push(DataFile { name, path, table, options });
+            let (id, path, options) = (table_id(&table.data), path.to_owned(), options.clone());
+            self.read.push(DataFile { name: String::new(), path, table, id, options });
         }
-        let file = &self.read[known.unwrap_or(self.read.len() - 1)];
-        Ok(self.read.iter().find(|it| it.table.digest == file.table.digest).unwrap_or(file))
+        let id = self.read[known.unwrap_or(self.read.len() - 1)].id;
+        Ok(self.read.iter().position(|it| it.id == id).expect("it was read"))
     }
 }
 

@@ -7,10 +7,12 @@ mod data_file;
 mod error;
 mod external;
 mod factor;
+mod file_names;
 mod method;
 mod node;
 mod paths;
 mod pipelines;
+mod placed;
 mod precision;
 mod scenarios;
 mod schema;
@@ -179,7 +181,7 @@ fn settings<T: JsonSchema + DeserializeOwned>(
 
 /// Refuses a pipeline that cannot run on a scenario.
 fn check_cells(
-    scenarios: &[scenarios::Placed],
+    scenarios: &[placed::Placed],
     pipelines: &[pipelines::Placed],
     evaluation: &Evaluation,
 ) -> Result<(), Fault> {

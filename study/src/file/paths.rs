@@ -68,10 +68,3 @@ fn advice(missing: &Path) -> String {
         None => "paths are relative to the study file".to_owned(),
     }
 }
-
-/// A file's name without its ending, or without both in `isolet.csv.gz`.
-pub(super) fn stem(path: &Path) -> String {
-    let is_gzip = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
-    let plain = if is_gzip { path.with_extension("") } else { path.to_owned() };
-    plain.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}

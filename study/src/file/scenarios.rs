@@ -12,19 +12,12 @@ use super::error::Fault;
 use super::external::Externals;
 use super::factor::{label_text, within_limit};
 use super::method::Written;
-use super::node::{Node, Span};
+use super::node::Node;
+use super::placed::Placed;
 use crate::{MAX_SCENARIOS, Scenario};
 
 /// Parameters that have columns whether they vary or not.
 const SHAPE: [&str; 4] = ["n", "features", "informative", "ir"];
-
-/// A scenario, and the block that it comes from.
-pub(super) struct Placed {
-    pub scenario: Scenario,
-    pub span: Span,
-    /// Its parameters are compared with those of scenarios in the same group.
-    pub group: String,
-}
 
 /// The scenarios of `blocks`, in the order written, and the files that they read.
 pub(super) fn read(
@@ -42,8 +35,10 @@ pub(super) fn read(
         });
         within_limit(scenarios.len() as f64, MAX_SCENARIOS, "scenarios", &block.span)?;
     }
+    let is_of_file = |it: &&mut Placed| !matches!(it.scenario.source, Source::Generated(_));
+    let files = files.finish(scenarios.iter_mut().filter(is_of_file));
     keep_varied_columns(&mut scenarios);
-    Ok((scenarios, files.into_read()))
+    Ok((scenarios, files))
 }
 
 fn generated(written: &Written) -> Result<Vec<Placed>, Fault> {
