@@ -58,7 +58,7 @@ pub fn summary(
     let (each, fixed) = (|| lines.iter(), Style::Fixed(decimals));
 
     let mut table = results.table(by, each().map(|line| line.group.first()));
-    table.add("metric", Style::Plain, each().map(|line| line.metric.name()));
+    table.add("metric", Style::Plain, each().map(|line| line.metric.name(results.snapshot())));
     table.add("mean", fixed, each().map(|line| line.mean.value));
     table.add("mcse", Style::Small(decimals), each().map(|line| line.mean.error));
     table.add("lower", fixed, each().map(|line| line.interval[0]));
@@ -86,7 +86,7 @@ pub fn overview(results: &Results, by: &[Column], metrics: &[Metric]) -> Table {
     let groups = results.split(by);
     let mut table = results.table(by, groups.iter().map(Results::first));
     for &metric in metrics {
-        add_means(&mut table, metric.name(), metric, groups.iter().map(Some));
+        add_means(&mut table, metric.name(results.snapshot()), metric, groups.iter().map(Some));
     }
     table.add("failed", Style::Plain, groups.iter().map(|group| group.counts().failed));
     table.add("fallbacks", Style::Plain, groups.iter().map(|group| group.counts().fallbacks));

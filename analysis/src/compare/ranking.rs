@@ -24,6 +24,8 @@ pub(crate) struct Block {
     pub cell: Cell,
     /// Each method's mean, over the replicates that all of them have.
     pub scores: Vec<f64>,
+    /// Those on a scale where higher is better.
+    merits: Vec<f64>,
     /// From 1 for the best.
     pub ranks: Vec<f64>,
 }
@@ -60,7 +62,7 @@ impl Comparison<'_> {
                 let place = group.map_or_else(String::new, |group| format!(" for {group}"));
                 notes.push(format!(
                     "Left out of the {} ranks{place}: {}.",
-                    metric.name(),
+                    metric.name(self.results.snapshot()),
                     gaps.join("; ")
                 ));
             }
@@ -87,14 +89,12 @@ impl Comparison<'_> {
                 all.iter_mut().zip(&own).for_each(|(all, own)| all.push(own.mean()));
             }
         }
-        let sign = if metric.lower_is_better() { 1.0 } else { -1.0 };
+        let snapshot = self.results.snapshot();
         let blocks = means.into_values().map(|(cell, means)| {
             let scores: Vec<f64> = means.iter().map(Moments::mean).collect();
-            Block {
-                cell,
-                ranks: ranks(&Vec::from_iter(scores.iter().map(|it| for_ties(sign * it)))),
-                scores,
-            }
+            let merits: Vec<f64> = scores.iter().map(|&it| metric.merit(snapshot, it)).collect();
+            let ranks = ranks(&Vec::from_iter(merits.iter().map(|merit| for_ties(-merit))));
+            Block { cell, scores, merits, ranks }
         });
         let mut blocks: Vec<Block> = blocks.collect();
         blocks.sort_by_key(|block| block.cell);
@@ -123,7 +123,7 @@ impl Ranking {
     }
 
     pub fn wilcoxon(&self, first: usize, second: usize) -> Wilcoxon {
-        let difference = |block: &Block| block.scores[first] - block.scores[second];
+        let difference = |block: &Block| block.merits[first] - block.merits[second];
         let differences = self.blocks.iter().map(|block| for_ties(difference(block)));
         Wilcoxon::new(&differences.collect::<Vec<_>>())
     }

@@ -29,7 +29,11 @@ impl Comparison<'_> {
 
         let mut table = self.table(each().map(|it| it.cell));
         table.add("baseline", Style::Plain, each().map(|_| self.label(self.baseline)));
-        table.add("metric", Style::Plain, lines.clone().map(|(metric, _)| metric.name()));
+        table.add(
+            "metric",
+            Style::Plain,
+            lines.clone().map(|(metric, _)| metric.name(self.results.snapshot())),
+        );
         table.add("mean", fixed, each().map(|it| it.mean));
         table.add("difference", fixed, each().map(|it| it.estimate.value));
         table.add("mcse", Style::Small(decimals), each().map(|it| it.mcse));
@@ -80,7 +84,7 @@ impl Comparison<'_> {
         let critical = friedman.critical_difference(precision.level);
 
         let mut table = self.table(each().map(|it| ranking.methods[it].first()));
-        table.add("metric", Style::Plain, each().map(|_| metric.name()));
+        table.add("metric", Style::Plain, each().map(|_| metric.name(self.results.snapshot())));
         table.add("mean_rank", Style::Fixed(2), each().map(|it| friedman.mean_ranks[it]));
         table.add("mean", Style::Fixed(precision.decimals), each().map(|it| ranking.mean(it)));
         table.add("baseline", Style::Plain, each().map(|_| self.label(self.baseline)));
@@ -125,7 +129,7 @@ impl Comparison<'_> {
 
             let mut table = self.table(each().map(|(a, _)| methods[a].first()));
             table.add("against", Style::Plain, each().map(|(_, b)| self.label(methods[b].first())));
-            table.add("metric", Style::Plain, each().map(|_| metric.name()));
+            table.add("metric", Style::Plain, each().map(|_| metric.name(self.results.snapshot())));
             table.add("difference", Style::Fixed(precision.decimals), gain);
             table.add("blocks", Style::Plain, each().map(|_| ranking.blocks.len()));
             table.add("wins", Style::Plain, each().map(|(a, b)| ranking.wins(a, b)));

@@ -57,7 +57,8 @@ fn draw(part: &Part, boxes: &[(String, Results)]) -> (Scene, Table) {
     }
     let has_floor = part.scores.contains(&Metric::F1);
     let legend = has_floor.then(|| (Layer::Threshold(0.0), FLOOR.to_owned())).into_iter().collect();
-    let labels: Vec<String> = part.scores.iter().map(|it| it.title().to_owned()).collect();
+    let labels: Vec<String> =
+        part.scores.iter().map(|it| it.title(part.results.snapshot()).to_owned()).collect();
     (chart(rows, &labels, legend), table(part, boxes))
 }
 
@@ -97,7 +98,7 @@ fn table(part: &Part, boxes: &[(String, Results)]) -> Table {
         let methods = || boxes.iter().map(|(_, method)| method);
         let spreads: Vec<_> = methods().map(|it| Spread::of(&sorted(it.values(metric)))).collect();
         let mut table = part.results.table(&by, methods().map(Results::first));
-        table.add("metric", Style::Plain, methods().map(|_| metric.name()));
+        table.add("metric", Style::Plain, methods().map(|_| metric.name(part.results.snapshot())));
         crate::summary::add_means(&mut table, "mean", metric, methods().map(Some));
         for (at, name) in
             ["whisker_low", "q25", "q50", "q75", "whisker_high"].into_iter().enumerate()

@@ -38,8 +38,11 @@ pub fn exhibit(part: &Part) -> Option<Exhibit> {
     let sheets = spread("", results, &panels, MAX_NAMES / (longest + 2));
 
     let baseline = results.describe(part.baseline, method);
-    let labels: Vec<String> =
-        part.scores.iter().map(|it| format!("Difference in {}", it.in_sentence())).collect();
+    let labels: Vec<String> = part
+        .scores
+        .iter()
+        .map(|it| format!("Difference in {}", it.in_sentence(part.results.snapshot())))
+        .collect();
     let key = |filled| Layer::Interval { at: [0.0; 2], ends: [0.0; 2], filled };
     let legend = vec![
         (Layer::Threshold(0.0), baseline.clone()),

@@ -114,7 +114,7 @@ fn best(part: &Part, group: &Results, contexts: &[Column]) -> Option<String> {
     let error = Style::Small(PRECISION.decimals).show(&mean.error.into());
     let error = if error.is_empty() { error } else { format!(" (MCSE {error})") };
     let score = format!("{}{error}", number(mean.value));
-    let (name, title) = (part.phrase(best), metric.in_sentence());
+    let (name, title) = (part.phrase(best), metric.in_sentence(part.results.snapshot()));
     let name =
         if setting.is_empty() && name != part.label(best) { capitalised(&name) } else { name };
     let count = group.count(&method);
@@ -146,8 +146,15 @@ fn best(part: &Part, group: &Results, contexts: &[Column]) -> Option<String> {
     if let Some(&second) = part.scores.get(1) {
         let other = winner(part, &group, baseline, second).map_or(baseline, |gain| gain.cell);
         text += &match same(other, best) {
-            true => format!(" None is higher by {} either.", second.in_sentence()),
-            false => format!(" By {}, {} leads instead.", second.in_sentence(), part.phrase(other)),
+            true => format!(
+                " None is higher by {} either.",
+                second.in_sentence(part.results.snapshot())
+            ),
+            false => format!(
+                " By {}, {} leads instead.",
+                second.in_sentence(part.results.snapshot()),
+                part.phrase(other)
+            ),
         };
     }
     Some(text)
@@ -172,7 +179,7 @@ fn best_ranks(part: &Part, fair: &Results) -> Option<String> {
         )
     });
     let leaders = listed(leaders.collect(), MAX_CONTEXTS);
-    let title = part.scores[0].in_sentence();
+    let title = part.scores[0].in_sentence(part.results.snapshot());
     (!rankings.is_empty()).then(|| format!("The best mean rank by {title} goes to {leaders}."))
 }
 

@@ -64,7 +64,11 @@ pub fn exhibit(part: &Part) -> Option<Exhibit> {
         ),
     ] {
         if metrics.contains(&metric) {
-            caption += &format!(" {} ({}) is {meaning}.", metric.title(), metric.name());
+            caption += &format!(
+                " {} ({}) is {meaning}.",
+                metric.title(results.snapshot()),
+                metric.name(results.snapshot())
+            );
         }
     }
     let words = [format!("Results by {}", title(results.name(x)).to_lowercase()), caption];
@@ -108,8 +112,10 @@ impl Layout<'_> {
         for &metric in &self.metrics {
             let layers: Vec<_> =
                 facets.iter().map(|it| self.layers(it, &sheet.content, metric)).collect();
-            let y =
-                Axis::spanning(metric.title(), layers.iter().flatten().flat_map(|it| it.values(1)));
+            let y = Axis::spanning(
+                metric.title(results.snapshot()),
+                layers.iter().flatten().flat_map(|it| it.values(1)),
+            );
             panels.extend(facets.iter().zip(layers).map(|(facet, layers)| {
                 let title = facet.describe(facet.first(), &self.facets);
                 Panel { title, x: x.clone(), y: y.clone(), layers }
@@ -143,7 +149,8 @@ impl Layout<'_> {
         let key = |cell| facet.key(cell, &[self.part.method]);
         for (look, &method) in methods.iter().enumerate() {
             let Some(own) = facet.only(|cell| key(cell) == key(method)) else { continue };
-            let point = |it: &Results| banded(self.at(it), it.mean(metric), metric.bounds());
+            let point =
+                |it: &Results| banded(self.at(it), it.mean(metric), metric.bounds(it.snapshot()));
             layers.push(Layer::Line {
                 look,
                 points: own.split(&[self.x]).iter().map(point).collect(),

@@ -78,7 +78,11 @@ impl Part {
 
     /// The scores' names: "F1 and MCC".
     pub fn score_titles(&self) -> String {
-        self.scores.iter().map(|it| it.title()).collect::<Vec<_>>().join(" and ")
+        self.scores
+            .iter()
+            .map(|it| it.title(self.results.snapshot()))
+            .collect::<Vec<_>>()
+            .join(" and ")
     }
 
     /// The numeric factor to draw lines over, if one has enough levels.

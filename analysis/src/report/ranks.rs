@@ -29,8 +29,9 @@ fn sheets(part: &Part) -> Option<(Vec<Ranked>, String)> {
         notes.extend(gaps);
         sheets.extend(rankings.into_iter().map(|ranking| {
             let context = part.results.describe(ranking.methods[0].first(), &part.contexts);
-            let heading =
-                format!("By {}, {context}", metric.in_sentence()).trim_end_matches(", ").to_owned();
+            let heading = format!("By {}, {context}", metric.in_sentence(part.results.snapshot()))
+                .trim_end_matches(", ")
+                .to_owned();
             Sheet { heading, results: part.results.clone(), content: (metric, ranking) }
         }));
     }
@@ -66,7 +67,7 @@ pub fn heat_maps(part: &Part) -> Option<Exhibit> {
                 .collect(),
             total: Some(("Mean rank".to_owned(), in_order(&ranking.friedman.mean_ranks))),
             range: [order.len() as f64, 1.0],
-            label: format!("Rank by {}", metric.title()),
+            label: format!("Rank by {}", metric.title(part.results.snapshot())),
             numbered: true,
         };
         (map.draw(), block_table(part, named, *metric, ranking, blocks))
@@ -87,7 +88,11 @@ fn block_table(
             .map(|it| crate::results::Cell { scenario: block.cell.scenario, ..it.first() });
         let mut table =
             part.results.table(&[named, &part.contexts, &[part.method]].concat(), cells);
-        table.add(metric.name(), Style::Fixed(3), block.scores.iter().copied());
+        table.add(
+            metric.name(part.results.snapshot()),
+            Style::Fixed(3),
+            block.scores.iter().copied(),
+        );
         table.add("rank", Style::Plain, block.ranks.iter().copied());
         table.add("optimistic", Style::Flag, methods().map(Results::is_optimistic));
         if metric == Metric::F1 {

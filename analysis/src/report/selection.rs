@@ -90,8 +90,9 @@ fn draw_curves(
                 .curve
                 .iter()
                 .map(|&(size, f1)| (cell, size, Estimate::independent(f1)));
-            let line =
-                curve.clone().map(|(_, size, f1)| banded(size as f64, f1, Metric::F1.bounds()));
+            let line = curve.clone().map(|(_, size, f1)| {
+                banded(size as f64, f1, Metric::F1.bounds(results.snapshot()))
+            });
             layers.push(Layer::Line { look, points: line.collect() });
             points.extend(curve);
         }

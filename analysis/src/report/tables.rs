@@ -69,7 +69,12 @@ fn side_by_side(results: &Results, selector: Column, selectors: &[Cell]) -> Tabl
         let column: Vec<_> = groups.iter().map(|group| own(group, cell)).collect();
         table.group(&results.label(cell, selector), |table| {
             for metric in [Metric::N_SELECTED, Metric::F1, Metric::MCC] {
-                add_means(table, metric.title(), metric, column.iter().map(Option::as_ref));
+                add_means(
+                    table,
+                    metric.title(results.snapshot()),
+                    metric,
+                    column.iter().map(Option::as_ref),
+                );
             }
         });
     }

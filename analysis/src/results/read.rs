@@ -26,8 +26,8 @@ pub struct Wanted {
 
 impl Wanted {
     /// Whether the column with this path of names must be decoded.
-    pub(super) fn needs(&self, path: &[String]) -> bool {
-        let is_metric = |name: &str| self.metrics.iter().any(|it| it.name() == name);
+    pub(super) fn needs(&self, path: &[String], snapshot: &Snapshot) -> bool {
+        let is_metric = |name: &str| self.metrics.iter().any(|it| it.name(snapshot) == name);
         match (path[0].as_str(), path[path.len() - 1].as_str()) {
             ("selected" | "curve", _) => self.selections,
             ("folds", leaf) => {
@@ -57,7 +57,7 @@ impl Reader {
         let has_files = snapshot.scenarios.iter().any(|it| data_set(it).is_some());
         let mut wanted = Wanted { folds: wanted.folds && has_files, ..wanted.clone() };
         if let Some(precision) = &snapshot.precision {
-            wanted.metrics.push(precision.metric.parse()?);
+            wanted.metrics.push(Metric::named(&precision.metric, &snapshot)?);
         }
         Ok(Self { wanted, rows: vec![Rows::default(); cells], snapshot })
     }
@@ -73,7 +73,7 @@ impl Reader {
         let cells = Vec::from_iter(slots.iter().map(|it| it.scenario * pipelines + it.pipeline));
         self.take_keys(batch, &cells, slots);
         for (position, metric) in self.wanted.metrics.iter().enumerate() {
-            let values = batch[metric.name()].as_primitive();
+            let values = batch[metric.name(&self.snapshot)].as_primitive();
             for (row, &cell) in cells.iter().enumerate() {
                 let lists = &mut self.rows[cell].values;
                 lists.resize_with(self.wanted.metrics.len(), Vec::new);
@@ -108,7 +108,9 @@ impl Reader {
         let folds = lists.values().as_struct();
         let sizes: [&Int64Array; 2] = ["n_train", "n_test"].map(|name| folds[name].as_primitive());
         let metrics = self.wanted.metrics.iter().map(|metric| {
-            folds.column_by_name(metric.name()).and_then(|values| values.as_primitive_opt())
+            folds
+                .column_by_name(metric.name(&self.snapshot))
+                .and_then(|values| values.as_primitive_opt())
         });
         let metrics: Vec<Option<&Float64Array>> = metrics.collect();
         let count = self.snapshot.splits();

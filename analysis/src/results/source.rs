@@ -65,6 +65,9 @@ impl Source {
 fn read_file(file: &Exported, wanted: &Wanted) -> Result<Results, ReadError> {
     let mut reader = Reader::new(file.snapshot().clone(), wanted)?;
     let wanted = reader.wanted().clone();
-    file.read(|path| wanted.needs(path), |batch, slots| reader.take(batch, slots))?;
+    file.read(
+        |path| wanted.needs(path, file.snapshot()),
+        |batch, slots| reader.take(batch, slots),
+    )?;
     Ok(reader.finish(file.digest().map(str::to_owned)))
 }

@@ -120,7 +120,8 @@ impl Design<'_> {
         });
         let rows: Vec<Row> = rows.collect();
         let slots: Vec<Slot> = rows.iter().map(|row| row.slot).collect();
-        let wanted = Wanted { metrics: Metric::all().collect(), folds: true, selections: true };
+        let wanted =
+            Wanted { metrics: Metric::all(&snapshot).collect(), folds: true, selections: true };
         let mut reader = Reader::new(snapshot.clone(), &wanted).unwrap();
         reader.take(&stored_batch(&snapshot, &rows), &slots);
         reader.finish(None)

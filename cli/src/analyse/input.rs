@@ -50,10 +50,10 @@ impl Metrics {
         let mut metrics: Vec<Metric> = Vec::new();
         match self.names.as_slice() {
             [] => metrics.extend(USUAL),
-            names if is_word(names, "all") => metrics.extend(Metric::all()),
+            names if is_word(names, "all") => metrics.extend(Metric::all(source.snapshot())),
             names => {
                 for name in names {
-                    let metric = name.parse()?;
+                    let metric = Metric::named(name, source.snapshot())?;
                     metrics.extend((!metrics.contains(&metric)).then_some(metric));
                 }
             }
