@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{Comparison, shared_rows};
+use super::comparison::{Comparison, shared_rows};
 use crate::results::{Cell, Column};
 use crate::stats::{Estimate, Moments, Series, holm};
 use crate::{Metric, Results};

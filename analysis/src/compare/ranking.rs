@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Comparison, shared_rows};
+use super::comparison::{Comparison, shared_rows};
 use crate::results::Cell;
 use crate::stats::{Friedman, Moments, Wilcoxon, for_ties, ranks};
 use crate::{Metric, Results};

@@ -1,6 +1,8 @@
 //! Comparisons as tables.
 
-use super::{Comparison, Difference, Ranking, Test};
+use super::comparison::Comparison;
+use super::paired::{Difference, Test};
+use super::ranking::Ranking;
 use crate::results::{Cell, Column};
 use crate::stats::holm;
 use crate::summary::{OPTIMISTIC, Precision, averaged_over};

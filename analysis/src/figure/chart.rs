@@ -3,8 +3,8 @@
 use super::axis::{Axis, Scale};
 use super::font;
 use super::layer::Layer;
-use super::scene::{Anchor, Pen, Point, Scene};
-use super::style::{GREY, GRID, LEADING, PALE, SMALL_TEXT, TEXT, WIDTH};
+use super::scene::{Anchor, Point, Scene};
+use super::style::{GREY, GRID, LEADING, PALE, Pen, SMALL_TEXT, TEXT, WIDTH};
 
 const GAP: f64 = 8.0;
 const TICK: f64 = 2.5;

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::font;
-use super::scene::{Anchor, Pen, Scene};
-use super::style::{BLUE, GREY, LEADING, RULE, SMALL_TEXT, TEXT, WIDTH};
+use super::scene::{Anchor, Scene};
+use super::style::{BLUE, GREY, LEADING, Pen, RULE, SMALL_TEXT, TEXT, WIDTH};
 
 const NAME_WIDTH: f64 = 112.0;
 

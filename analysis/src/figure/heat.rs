@@ -1,8 +1,8 @@
 //! A heat map with named rows and columns.
 
 use super::font;
-use super::scene::{Anchor, Pen, Scene};
-use super::style::{GREY, LEADING, SMALL_TEXT, TEXT, WHITE, WIDTH, shade};
+use super::scene::{Anchor, Scene};
+use super::style::{GREY, LEADING, Pen, SMALL_TEXT, TEXT, WHITE, WIDTH, shade};
 
 const NAME_WIDTH: f64 = 190.0;
 

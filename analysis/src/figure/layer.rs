@@ -1,8 +1,8 @@
 //! What is drawn inside a panel, in the units of its axes.
 
-use super::scene::{Mark, Pen, Point, Scene};
+use super::scene::{Mark, Point, Scene};
 use super::style::{
-    BLUE, BOX_FILL, GREY, INK, Marker, REFERENCE, RULE, SERIES, SILVER, VERMILION, WHITE,
+    BLUE, BOX_FILL, GREY, INK, Marker, Pen, REFERENCE, RULE, SERIES, SILVER, VERMILION, WHITE,
 };
 use crate::stats::Spread;
 

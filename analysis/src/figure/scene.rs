@@ -2,7 +2,7 @@
 //! so nothing is ever clipped.
 
 use super::font;
-use super::style::{INK, LEADING, Marker, SMALL_TEXT, TEXT, WIDTH};
+use super::style::{Colour, INK, LEADING, Marker, Pen, SMALL_TEXT, TEXT, WIDTH};
 use crate::table::printable;
 
 /// A position: x, then y.
@@ -11,22 +11,6 @@ pub type Point = [f64; 2];
 const MARGIN: f64 = 4.0;
 /// The opacity of a wash.
 pub(super) const WASH: f64 = 0.14;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Colour(pub [u8; 3]);
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Pen {
-    pub colour: Colour,
-    pub width: f64,
-    pub dash: &'static [f64],
-}
-
-impl Pen {
-    pub const fn solid(colour: Colour, width: f64) -> Self {
-        Self { colour, width, dash: &[] }
-    }
-}
 
 /// The point of a line of text that stands at its position.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,20 @@
 //! Sizes, in points, and colours. Series differ in dash and marker too, so they read in grey.
 
-use super::scene::{Colour, Pen};
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Colour(pub [u8; 3]);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pen {
+    pub colour: Colour,
+    pub width: f64,
+    pub dash: &'static [f64],
+}
+
+impl Pen {
+    pub const fn solid(colour: Colour, width: f64) -> Self {
+        Self { colour, width, dash: &[] }
+    }
+}
 
 /// A journal's two columns: 7 inches, with the margins.
 pub const WIDTH: f64 = 496.0;

@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use maud::{Markup, html};
 
 use super::font;
-use super::scene::{Anchor, Colour, Mark, Pen, Point, Scene, WASH};
-use super::style::INK;
+use super::scene::{Anchor, Mark, Point, Scene, WASH};
+use super::style::{Colour, INK, Pen};
 use crate::table::printable;
 
 impl Scene {

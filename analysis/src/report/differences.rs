@@ -1,8 +1,7 @@
 //! Each method's paired difference from the baseline, with its interval.
 
-use super::PRECISION;
 use super::boxes::{MAX_NAMES, Row, chart};
-use super::exhibit::{Exhibit, spread};
+use super::exhibit::{Exhibit, PRECISION, spread};
 use super::part::Part;
 use crate::Metric;
 use crate::compare::{Comparison, Difference};

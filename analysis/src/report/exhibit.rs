@@ -2,13 +2,16 @@
 
 use rayon::prelude::*;
 
-use super::findings::listed;
+use super::words::listed;
 use crate::Results;
 use crate::figure::Scene;
 use crate::figure::layer::Banded;
 use crate::results::Column;
 use crate::stats::Estimate;
+use crate::summary::Precision;
 use crate::table::Table;
+
+pub const PRECISION: Precision = Precision { level: 0.95, decimals: 3 };
 
 /// The most figures under one caption, which bounds the size of the page.
 const MAX_ITEMS: usize = 30;

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::exhibit::FLOOR;
+use super::exhibit::{FLOOR, PRECISION};
 use super::part::{Part, floor};
-use super::{PRECISION, ranks};
+use super::ranks;
+use super::words::listed;
 use crate::compare::{Comparison, Difference};
 use crate::results::{Cell, Column, Counts, Rows};
 use crate::table::{Style, grouped};
@@ -57,18 +58,6 @@ fn number(value: f64) -> String {
 fn chance(p: f64) -> String {
     let shown = Style::CHANCE.show(&p.into());
     shown.strip_prefix('<').map_or_else(|| format!("p = {shown}"), |limit| format!("p < {limit}"))
-}
-
-/// "a, b and c", or the first few and a count.
-pub fn listed(mut names: Vec<String>, most: usize) -> String {
-    if names.len() > most + 1 {
-        let rest = names.drain(most..).count();
-        names.push(format!("{rest} others"));
-    }
-    match names.split_last() {
-        Some((last, first)) if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        _ => names.concat(),
-    }
 }
 
 fn capitalised(text: &str) -> String {

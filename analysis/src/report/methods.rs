@@ -4,7 +4,7 @@ use serde_json::Value;
 use study::snapshot::SourceRecord;
 use study::{Labels, Snapshot};
 
-use super::findings::listed;
+use super::words::listed;
 use crate::Results;
 use crate::results::Column;
 use crate::table::{Style, Table, brief, grouped};

@@ -12,20 +12,19 @@ mod ranks;
 mod resampling;
 mod selection;
 mod tables;
+mod words;
 
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
+pub use page::Sources;
 pub use study::scatter::Resamplings;
 
-use crate::Results;
-use crate::results::{Condition, Wanted};
-use crate::summary::Precision;
+use crate::results::Wanted;
 use exhibit::{Exhibit, Item};
+use page::Section;
 use part::Part;
-
-const PRECISION: Precision = Precision { level: 0.95, decimals: 3 };
 
 /// A report, ready to be saved.
 #[derive(Clone, Debug)]
@@ -36,28 +35,6 @@ pub struct Report {
     pub findings: Vec<String>,
     /// The name and the bytes of each file that the page links to.
     pub files: Vec<(String, Vec<u8>)>,
-}
-
-/// What a report is made from.
-#[derive(Clone, Copy, Debug)]
-pub struct Sources<'a> {
-    /// Read with [`Report::wanted`].
-    pub results: &'a Results,
-    /// The conditions that the results were filtered by.
-    pub conditions: &'a [Condition],
-    /// What the run stored for the scatter plots.
-    pub resamplings: &'a Resamplings,
-    /// The page's title.
-    pub title: &'a str,
-    /// The folder beside the page where its files will be.
-    pub folder: &'a str,
-}
-
-/// One part of the study, with all that is shown of it.
-struct Section {
-    title: String,
-    findings: Vec<String>,
-    exhibits: Vec<Exhibit>,
 }
 
 impl Report {

@@ -1,10 +1,35 @@
 //! The HTML page. It has no script, and its policy lets it load nothing.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use study::scatter::Resamplings;
 
 use super::exhibit::{Exhibit, Item};
-use super::{Section, Sources, methods};
+use super::methods;
+use crate::Results;
+use crate::results::Condition;
 use crate::table::{Table, grouped};
+
+/// What a report is made from.
+#[derive(Clone, Copy, Debug)]
+pub struct Sources<'a> {
+    /// Read with [`Report::wanted`](super::Report::wanted).
+    pub results: &'a Results,
+    /// The conditions that the results were filtered by.
+    pub conditions: &'a [Condition],
+    /// What the run stored for the scatter plots.
+    pub resamplings: &'a Resamplings,
+    /// The page's title.
+    pub title: &'a str,
+    /// The folder beside the page where its files will be.
+    pub folder: &'a str,
+}
+
+/// One part of the study, with all that is shown of it.
+pub struct Section {
+    pub title: String,
+    pub findings: Vec<String>,
+    pub exhibits: Vec<Exhibit>,
+}
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 /// A longer table is whole only in its files.

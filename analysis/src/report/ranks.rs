@@ -1,7 +1,6 @@
 //! Ranks across data sets: a heat map, a critical-difference diagram and a table.
 
-use super::PRECISION;
-use super::exhibit::{Exhibit, Sheet, spread};
+use super::exhibit::{Exhibit, PRECISION, Sheet, spread};
 use super::part::{Part, floor};
 use crate::compare::{Comparison, Ranking};
 use crate::figure::critical::diagram;

@@ -2,8 +2,9 @@
 
 use std::str::FromStr;
 
+use super::columns::Column;
 use super::level::number;
-use super::{Column, Results};
+use super::set::Results;
 use crate::Refusal;
 
 /// The longer first, since they start alike.

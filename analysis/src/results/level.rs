@@ -4,7 +4,7 @@ use sim_core::generate::ImbalanceRatio;
 use sim_core::method::same_name;
 use study::label::{list, words};
 
-use super::Factor;
+use super::factor::Factor;
 use crate::Refusal;
 use crate::table::{Style, Value};
 

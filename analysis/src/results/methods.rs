@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use study::label::list;
 
+use super::cell::Cell;
+use super::columns::Column;
 use super::factor::Factor;
-use super::{Cell, Column, Results};
+use super::set::Results;
 use crate::Refusal;
 
 impl Results {

@@ -9,8 +9,10 @@ use arrow_array::{Array, Float64Array, Int64Array, ListArray, RecordBatch};
 use study::row::OK;
 use study::{MAX_CELLS, Slot, Snapshot};
 
+use super::cell::Cell;
 use super::factor::Factor;
-use super::{Cell, Results, Rows, Shared, data_set, data_sets};
+use super::rows::Rows;
+use super::set::{Results, Shared, data_set, data_sets};
 use crate::{Metric, Refusal};
 
 /// What to read, besides each row's place and status.

@@ -5,7 +5,8 @@ use std::path::Path;
 use store::{Exported, Store, StoreError};
 use study::Snapshot;
 
-use super::{Reader, Results, Wanted};
+use super::read::{Reader, Wanted};
+use super::set::Results;
 use crate::Refusal;
 
 /// Results whose study is known, and whose rows have yet to be read.

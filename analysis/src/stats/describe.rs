@@ -84,3 +84,8 @@ impl Spread {
         })
     }
 }
+
+/// Rounds away the last bits of a mean, so that equal sums in another order still tie.
+pub fn for_ties(value: f64) -> f64 {
+    (value * 1e12).round() / 1e12 + 0.0
+}

@@ -2,7 +2,7 @@
 
 use statrs::distribution::{Continuous, ContinuousCDF, StudentsT};
 
-use super::{Moments, for_ties};
+use super::describe::{Moments, for_ties};
 
 /// A mean and its uncertainty.
 #[derive(Clone, Copy, Debug)]

@@ -4,21 +4,14 @@
 mod describe;
 mod estimate;
 mod holm;
+mod normal;
 mod ranks;
+#[cfg(test)]
+mod tests;
 mod wilcoxon;
 
-pub use describe::{Moments, Spread, quantile, sorted};
+pub use describe::{Moments, Spread, for_ties, quantile, sorted};
 pub use estimate::{Estimate, Series};
 pub use holm::holm;
 pub use ranks::{Friedman, ranks};
 pub use wilcoxon::Wilcoxon;
-
-/// The standard normal distribution function.
-fn normal_below(z: f64) -> f64 {
-    libm::erfc(-z / std::f64::consts::SQRT_2) / 2.0
-}
-
-/// Rounds away the last bits of a mean, so that equal sums in another order still tie.
-pub fn for_ties(value: f64) -> f64 {
-    (value * 1e12).round() / 1e12 + 0.0
-}

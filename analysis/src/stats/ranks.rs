@@ -4,7 +4,7 @@ use std::f64::consts::{SQRT_2, TAU};
 
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use super::normal_below;
+use super::normal::normal_below;
 
 /// The rank of each value, from 1 for the lowest. Tied values share the mean of their ranks.
 pub fn ranks(values: &[f64]) -> Vec<f64> {

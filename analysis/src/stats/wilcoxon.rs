@@ -1,6 +1,7 @@
 //! Wilcoxon's signed-rank test, with SciPy's defaults.
 
-use super::{normal_below, ranks};
+use super::normal::normal_below;
+use super::ranks::ranks;
 
 /// The most differences for an exact p-value, without and with ties or zeros.
 const EXACT_UP_TO: usize = 50;

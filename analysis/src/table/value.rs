@@ -28,7 +28,7 @@ impl Value {
     }
 
     /// As text that loses nothing.
-    pub fn exact(&self) -> String {
+    pub(crate) fn exact(&self) -> String {
         match self {
             Self::Null => String::new(),
             Self::Text(text) => text.clone(),

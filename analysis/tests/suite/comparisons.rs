@@ -1,11 +1,16 @@
 //! Summaries and comparisons of whole results against SciPy.
 
 use skewlab_analysis::compare::Comparison;
-use skewlab_analysis::stats::sorted;
 use skewlab_analysis::summary::summary;
 use skewlab_analysis::{Metric, Results, Table};
 
-use crate::support::{Design, FIXTURE, PRECISION, assert_close, columns, get, numbers, only, row};
+use crate::fixture::{FIXTURE, assert_close, get};
+use crate::support::{Design, PRECISION, columns, numbers, only, row};
+
+fn sorted(mut values: Vec<f64>) -> Vec<f64> {
+    values.sort_by(f64::total_cmp);
+    values
+}
 
 type Values = Vec<Vec<Vec<Vec<Vec<f64>>>>>;
 type Change = fn([usize; 4], Vec<f64>) -> Option<Vec<f64>>;

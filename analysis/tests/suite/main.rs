@@ -2,7 +2,8 @@
 
 mod comparisons;
 mod coverage;
+#[path = "../shared/fixture.rs"]
+mod fixture;
 mod reports;
-mod statistics;
 mod support;
 mod tables;

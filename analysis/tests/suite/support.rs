@@ -1,37 +1,20 @@
 //! Results with any values, through the same columns that the store has.
 
-use std::sync::LazyLock;
-
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::json;
 use sim_core::Shape;
 use sim_core::metrics::{Metrics, SelectionMetrics};
 use sim_core::select::Point;
 use skewlab_analysis::results::{Column, Reader, Wanted};
 use skewlab_analysis::summary::Precision;
-use skewlab_analysis::table::Value as Entry;
+use skewlab_analysis::table::Value;
 use skewlab_analysis::{Metric, Results, Table};
 use store::stored_batch;
 use study::row::Split;
 use study::{Id, Row, Slot, Snapshot};
 
+use crate::fixture::get;
+
 pub const PRECISION: Precision = Precision { level: 0.95, decimals: 4 };
-
-pub static FIXTURE: LazyLock<Value> =
-    LazyLock::new(|| serde_json::from_str(include_str!("../fixtures/statistics.json")).unwrap());
-
-pub fn get<T: DeserializeOwned>(value: &Value) -> T {
-    T::deserialize(value).unwrap()
-}
-
-#[track_caller]
-pub fn assert_close(ours: impl IntoIterator<Item = f64>, expected: &Value) {
-    let ours: Vec<f64> = ours.into_iter().collect();
-    let expected: Vec<f64> = expected.as_f64().map_or_else(|| get(expected), |one| vec![one]);
-    assert_eq!(ours.len(), expected.len());
-    let close = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-7 * b.abs() + 1e-12;
-    assert!(ours.iter().zip(&expected).all(close), "{ours:?} against {expected:?}");
-}
 
 /// The entries of `columns` in one row.
 pub fn row<const N: usize>(table: &Table, at: usize, columns: [&str; N]) -> [f64; N] {
@@ -39,7 +22,7 @@ pub fn row<const N: usize>(table: &Table, at: usize, columns: [&str; N]) -> [f64
 }
 
 pub fn numbers(table: &Table, name: &str) -> Vec<f64> {
-    table.column(name).unwrap().iter().filter_map(Entry::number).collect()
+    table.column(name).unwrap().iter().filter_map(Value::number).collect()
 }
 
 pub fn columns(results: &Results, names: &[&str]) -> Vec<Column> {

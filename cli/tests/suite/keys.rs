@@ -66,6 +66,25 @@ fn scenarios_keep_their_ids_seeds_and_digests() {
 }
 
 #[test]
+fn a_users_generator_is_seeded_by_its_function_and_arguments_alone() {
+    let like = parsed(&lab(GENERATED, LOGIT));
+    let seed = |call: &str, code: &str, n: usize| {
+        let generator = serde_json::json!({
+            "kind": "python", "call": call, "args": { "n": n }, "code": code, "packages": code,
+        });
+        let source = sim_core::Source::Generated(sim_core::Method::from_value(&generator).unwrap());
+        let scenarios = vec![study::Scenario { source, ..like.scenarios()[0].clone() }];
+        let (evaluation, pipelines) = (like.evaluation().clone(), like.pipelines().to_vec());
+        let study = Study::new(7, 2, evaluation, scenarios, pipelines, String::new()).unwrap();
+        short(study.replicate(0, 1).seed)
+    };
+    let pinned = "PIN";
+    assert_eq!([seed("a.py:draw", "1", 80), seed("lib/b.py:draw", "2", 80)], [pinned; 2]);
+    assert_ne!(seed("a.py:other", "1", 80), pinned);
+    assert_ne!(seed("a.py:draw", "1", 81), pinned);
+}
+
+#[test]
 fn pipelines_keep_their_ids() {
     let found = [
         "model = 'logit'",

@@ -1,11 +1,9 @@
 //! Each statistic against SciPy, statsmodels or Matplotlib.
 
 use serde_json::Value;
-use skewlab_analysis::stats::{
-    Estimate, Friedman, Moments, Spread, Wilcoxon, holm, quantile, ranks, sorted,
-};
 
-use crate::support::{FIXTURE, assert_close, get};
+use super::{Estimate, Friedman, Moments, Spread, Wilcoxon, holm, quantile, ranks, sorted};
+use crate::fixture::{FIXTURE, assert_close, get};
 
 fn cases(name: &str) -> &'static [Value] {
     FIXTURE[name].as_array().unwrap()
