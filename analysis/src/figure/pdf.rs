@@ -1,186 +1,114 @@
 //! A scene as a one-page PDF, with the glyphs that it uses embedded, as journals ask.
 
-use std::collections::BTreeMap;
-use std::io::Write;
+use std::sync::LazyLock;
 
-use flate2::Compression;
-use flate2::write::ZlibEncoder;
-use pdf_writer::types::{
-    CidFontType, FontFlags, LineCapStyle, LineJoinStyle, SystemInfo, UnicodeCmap,
-};
-use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, Str};
-use subsetter::GlyphRemapper;
-use ttf_parser::GlyphId;
+use krilla::Document;
+use krilla::color::rgb;
+use krilla::geom::{self, PathBuilder, Transform};
+use krilla::num::NormalizedF32;
+use krilla::page::PageSettings;
+use krilla::paint::{Fill, LineCap, LineJoin, Stroke, StrokeDash};
+use krilla::surface::Surface;
+use krilla::text::{Font, GlyphId, KrillaGlyph};
 
 use super::font::{self, FACE};
-use super::scene::{Colour, Mark, Pen, Point, Scene, Text, WASH};
+use super::scene::{Mark, Point, Scene, Text, WASH};
+use super::style::{Colour, Pen};
 
-const FONT: Name = Name(b"F");
-const WASHED: Name = Name(b"W");
-const IDENTITY: SystemInfo =
-    SystemInfo { registry: Str(b"Adobe"), ordering: Str(b"Identity"), supplement: 0 };
+static FONT: LazyLock<Font> =
+    LazyLock::new(|| Font::new(font::file().into(), 0).expect("the bundled font is sound"));
 
 impl Scene {
     /// The bytes of a PDF file.
     pub fn pdf(&self) -> Vec<u8> {
         let ([left, top], [width, height]) = self.page();
-        let mut painter = Painter {
-            content: Content::new(),
-            glyphs: GlyphRemapper::new(),
-            characters: BTreeMap::new(),
-        };
-        painter.content.transform([1.0, 0.0, 0.0, -1.0, -left, top + height].map(short));
-        painter.content.set_line_join(LineJoinStyle::RoundJoin);
-        self.marks.iter().for_each(|mark| painter.paint(mark));
-
-        let mut next = Ref::new(1);
-        let [catalog, pages, page_id, contents, font] = std::array::from_fn(|_| next.bump());
-        let mut pdf = Pdf::new();
-        pdf.catalog(catalog).pages(pages);
-        pdf.pages(pages).kids([page_id]).count(1);
-        let mut page = pdf.page(page_id);
-        page.parent(pages).contents(contents);
-        page.media_box(Rect::new(0.0, 0.0, short(width), short(height)));
-        let mut resources = page.resources();
-        resources.fonts().pair(FONT, font);
-        resources.ext_g_states().insert(WASHED).dict().pair(Name(b"ca"), WASH as f32);
-        resources.finish();
+        let mut document = Document::new();
+        let size = PageSettings::from_wh(width as f32, height as f32).expect("it has margins");
+        let mut page = document.start_page_with(size);
+        let mut surface = page.surface();
+        surface.push_transform(&Transform::from_translate(-left as f32, -top as f32));
+        self.marks.iter().for_each(|mark| paint(&mut surface, mark));
+        surface.pop();
+        surface.finish();
         page.finish();
-        painter.embed_font(&mut pdf, font, next);
-        pdf.stream(contents, &deflate(&painter.content.finish())).filter(Filter::FlateDecode);
-        pdf.finish()
+        document.finish().expect("only a PDF/A or PDF/UA check can fail, and none is asked for")
     }
 }
 
-struct Painter {
-    content: Content,
-    glyphs: GlyphRemapper,
-    /// What each glyph of the subset means, for searching and copying.
-    characters: BTreeMap<u16, char>,
-}
-
-impl Painter {
-    fn paint(&mut self, mark: &Mark) {
-        self.content.save_state();
-        match mark {
-            Mark::Line { points, pen } => {
-                self.pen(pen);
-                self.outline(points).stroke();
-            }
-            Mark::Polygon { points, fill, pen } => {
-                if let Some(fill) = fill {
-                    self.fill(*fill);
-                    self.outline(points).fill_nonzero();
-                }
-                if let Some(pen) = pen {
-                    self.pen(pen);
-                    self.outline(points).close_and_stroke();
-                }
-            }
-            Mark::Wash { points, colour } => {
-                self.fill(*colour).set_parameters(WASHED);
-                self.outline(points).fill_nonzero();
-            }
-            Mark::Dots { centres, radius, colour } => {
-                self.pen(&Pen::solid(*colour, 2.0 * radius)).set_line_cap(LineCapStyle::RoundCap);
-                for &[x, y] in centres {
-                    self.outline(&[[x, y], [x + 0.02, y]]).stroke();
-                }
-            }
-            Mark::Text(text) => self.text(text),
+fn paint(surface: &mut Surface, mark: &Mark) {
+    match mark {
+        Mark::Line { points, pen } => path(surface, points, false, None, Some(stroke(pen))),
+        Mark::Polygon { points, fill: colour, pen } => {
+            path(surface, points, true, colour.map(fill), pen.as_ref().map(stroke));
         }
-        self.content.restore_state();
-    }
-
-    fn outline(&mut self, points: &[Point]) -> &mut Content {
-        for (index, &[x, y]) in points.iter().enumerate() {
-            match index {
-                0 => self.content.move_to(short(x), short(y)),
-                _ => self.content.line_to(short(x), short(y)),
-            };
+        Mark::Wash { points, colour } => {
+            let opacity = NormalizedF32::new(WASH as f32).expect("a share");
+            path(surface, points, true, Some(Fill { opacity, ..fill(*colour) }), None);
         }
-        &mut self.content
-    }
-
-    fn pen(&mut self, pen: &Pen) -> &mut Content {
-        let [red, green, blue] = channels(pen.colour);
-        self.content.set_stroke_rgb(red, green, blue).set_line_width(short(pen.width));
-        self.content.set_dash_pattern(pen.dash.iter().copied().map(short), 0.0)
-    }
-
-    fn fill(&mut self, colour: Colour) -> &mut Content {
-        let [red, green, blue] = channels(colour);
-        self.content.set_fill_rgb(red, green, blue)
-    }
-
-    fn text(&mut self, text: &Text) {
-        let mut codes = Vec::new();
-        for character in text.text.chars() {
-            let code = self.glyphs.remap(FACE.glyph_index(character).unwrap_or_default().0);
-            self.characters.insert(code, character);
-            codes.extend(code.to_be_bytes());
+        // A round cap on a very short line is a dot, in fewer bytes than a circle.
+        Mark::Dots { centres, radius, colour } => {
+            let pen = stroke(&Pen::solid(*colour, 2.0 * radius));
+            let pen = Stroke { line_cap: LineCap::Round, ..pen };
+            for &[x, y] in centres {
+                path(surface, &[[x, y], [x + 0.02, y]], false, None, Some(pen.clone()));
+            }
         }
-        let [x, y] = text.offset(0.0, 0.0);
-        let (sin, cos) = libm::sincos(text.angle.to_radians());
-        self.fill(text.colour).begin_text().set_font(FONT, short(text.size));
-        self.content.set_text_matrix([cos, -sin, -sin, -cos, x, y].map(short));
-        self.content.show(Str(&codes)).end_text();
-    }
-
-    fn embed_font(&self, pdf: &mut Pdf, font: Ref, mut next: Ref) {
-        let [descendant, descriptor, file, meanings] = std::array::from_fn(|_| next.bump());
-        // Subsets with one name would be taken for one font when figures are joined in a paper.
-        let hash = self.glyphs.remapped_gids().fold(0_u32, |hash, glyph| {
-            hash.wrapping_mul(16_777_619).wrapping_add(u32::from(glyph))
-        });
-        let tag = (0..6).map(|place| b'A' + (hash / 26_u32.pow(place) % 26) as u8);
-        let name: Vec<u8> = tag.chain(*b"+DejaVuSans").collect();
-        let name = Name(&name);
-
-        (pdf.type0_font(font).base_font(name).encoding_predefined(Name(b"Identity-H")))
-            .descendant_font(descendant)
-            .to_unicode(meanings);
-        let widths =
-            self.glyphs.remapped_gids().map(|it| short(1000.0 * font::advance(GlyphId(it))));
-        (pdf.cid_font(descendant).subtype(CidFontType::Type2).base_font(name))
-            .system_info(IDENTITY)
-            .font_descriptor(descriptor)
-            .cid_to_gid_map_predefined(Name(b"Identity"))
-            .widths()
-            .consecutive(0, widths);
-
-        let units = |length: i16| f32::from(length) * 1000.0 / f32::from(FACE.units_per_em());
-        let bounds = FACE.global_bounding_box();
-        let [left, bottom, right, top] =
-            [bounds.x_min, bounds.y_min, bounds.x_max, bounds.y_max].map(units);
-        (pdf.font_descriptor(descriptor).name(name).flags(FontFlags::SYMBOLIC))
-            .bbox(Rect::new(left, bottom, right, top))
-            .italic_angle(0.0)
-            .ascent(units(FACE.ascender()))
-            .descent(units(FACE.descender()))
-            .cap_height(729.0)
-            .stem_v(90.0)
-            .font_file2(file);
-
-        let subset = subsetter::subset(font::file(), 0, &self.glyphs);
-        let subset = subset.expect("the bundled font is sound");
-        (pdf.stream(file, &deflate(&subset)).filter(Filter::FlateDecode))
-            .pair(Name(b"Length1"), subset.len() as i32);
-        let mut map = UnicodeCmap::new(Name(b"Custom"), IDENTITY);
-        self.characters.iter().for_each(|(&code, &character)| map.pair(code, character));
-        pdf.cmap(meanings, &map.finish());
+        Mark::Text(text) => write(surface, text),
     }
 }
 
-fn short(value: f64) -> f32 {
-    ((value * 1000.0).round() / 1000.0) as f32
+fn path(
+    surface: &mut Surface,
+    points: &[Point],
+    closed: bool,
+    fill: Option<Fill>,
+    stroke: Option<Stroke>,
+) {
+    let mut builder = PathBuilder::new();
+    for (index, &[x, y]) in points.iter().enumerate() {
+        match index {
+            0 => builder.move_to(x as f32, y as f32),
+            _ => builder.line_to(x as f32, y as f32),
+        }
+    }
+    if closed {
+        builder.close();
+    }
+    if let Some(path) = builder.finish() {
+        surface.set_fill(fill);
+        surface.set_stroke(stroke);
+        surface.draw_path(&path);
+    }
 }
 
-fn channels(colour: Colour) -> [f32; 3] {
-    colour.0.map(|channel| short(f64::from(channel) / 255.0))
+fn write(surface: &mut Surface, text: &Text) {
+    let glyph = |(at, character): (usize, char)| {
+        let glyph = FACE.glyph_index(character).unwrap_or_default();
+        let (id, advance) = (GlyphId::new(glyph.0.into()), font::advance(glyph) as f32);
+        KrillaGlyph::new(id, advance, 0.0, 0.0, 0.0, at..at + character.len_utf8(), None)
+    };
+    let glyphs: Vec<_> = text.text.char_indices().map(glyph).collect();
+    let [x, y] = text.offset(0.0, 0.0).map(|it| it as f32);
+    let (sin, cos) = libm::sincosf(text.angle.to_radians() as f32);
+    surface.set_fill(Some(fill(text.colour)));
+    surface.set_stroke(None);
+    surface.push_transform(&Transform::from_row(cos, -sin, sin, cos, x, y));
+    let origin = geom::Point::from_xy(0.0, 0.0);
+    surface.draw_glyphs(origin, &glyphs, FONT.clone(), &text.text, text.size as f32, false);
+    surface.pop();
 }
 
-fn deflate(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
-    encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("it is written to memory")
+fn fill(Colour([red, green, blue]): Colour) -> Fill {
+    Fill { paint: rgb::Color::new(red, green, blue).into(), ..Fill::default() }
+}
+
+fn stroke(pen: &Pen) -> Stroke {
+    let array: Vec<f32> = pen.dash.iter().map(|&it| it as f32).collect();
+    Stroke {
+        paint: fill(pen.colour).paint,
+        width: pen.width as f32,
+        line_join: LineJoin::Round,
+        dash: (!array.is_empty()).then_some(StrokeDash { array, offset: 0.0 }),
+        ..Stroke::default()
+    }
 }

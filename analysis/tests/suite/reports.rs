@@ -127,6 +127,14 @@ fn a_run_at_any_stage_has_a_report_that_says_how_far_it_is() {
 }
 
 #[test]
+fn a_report_has_the_same_bytes_each_time() {
+    let results = design(&[("cube", 80), ("cube", 160)], false, &["a", "b"]).results(rising);
+    let (first, second) = (report(&results), report(&results));
+    assert!(first.files.iter().any(|(name, _)| name.ends_with(".pdf")));
+    assert!(first.html == second.html && first.files == second.files);
+}
+
+#[test]
 fn names_stay_text() {
     const NAME: &str = "=</style></svg><script>$\\x{\u{1}";
     let report = report(&design(&[(NAME, 80)], true, &[NAME, "../b"]).results(rising));
