@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::comparison::{Comparison, shared_rows};
 use crate::results::Cell;
-use crate::stats::{Friedman, Moments, Wilcoxon, for_ties, ranks};
+use crate::stats::{Friedman, Moments, for_ties, ranks, wilcoxon};
 use crate::{Metric, Results};
 
 /// The ranks of one group's methods.
@@ -122,10 +122,11 @@ impl Ranking {
         self.blocks.iter().filter(|block| block.ranks[first] < block.ranks[second]).count()
     }
 
-    pub fn wilcoxon(&self, first: usize, second: usize) -> Wilcoxon {
+    /// The p-value of Wilcoxon's test of two methods.
+    pub fn wilcoxon(&self, first: usize, second: usize) -> f64 {
         let difference = |block: &Block| block.merits[first] - block.merits[second];
         let differences = self.blocks.iter().map(|block| for_ties(difference(block)));
-        Wilcoxon::new(&differences.collect::<Vec<_>>())
+        wilcoxon(&differences.collect::<Vec<_>>())
     }
 
     /// The positions of its methods, best first.

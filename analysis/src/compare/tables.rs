@@ -80,8 +80,7 @@ impl Comparison<'_> {
         let baseline = ranking.methods.iter().position(|method| self.is_baseline(method));
         let each = || order.iter().copied();
         let rival = |method: usize| baseline.filter(|&baseline| baseline != method);
-        let test =
-            |it| rival(it).map_or(f64::NAN, |baseline| ranking.wilcoxon(it, baseline).p_value);
+        let test = |it| rival(it).map_or(f64::NAN, |baseline| ranking.wilcoxon(it, baseline));
         let p_values: Vec<f64> = each().map(test).collect();
         let critical = friedman.critical_difference(precision.level);
 
@@ -123,7 +122,7 @@ impl Comparison<'_> {
                 .map(|(at, later)| (order[at], order[later]))
                 .collect();
             let each = || pairs.iter().copied();
-            let p_values: Vec<f64> = each().map(|(a, b)| ranking.wilcoxon(a, b).p_value).collect();
+            let p_values: Vec<f64> = each().map(|(a, b)| ranking.wilcoxon(a, b)).collect();
             let gain = each().map(|(a, b)| ranking.mean(a) - ranking.mean(b));
             let rank_gain = each().map(|(a, b)| friedman.mean_ranks[b] - friedman.mean_ranks[a]);
             let optimistic =

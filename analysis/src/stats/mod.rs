@@ -14,4 +14,4 @@ pub use describe::{Moments, Spread, for_ties, quantile, sorted};
 pub use estimate::{Estimate, Series};
 pub use holm::holm;
 pub use ranks::{Friedman, ranks};
-pub use wilcoxon::Wilcoxon;
+pub use wilcoxon::wilcoxon;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Estimate, Friedman, Moments, Spread, Wilcoxon, holm, quantile, ranks, sorted};
+use super::{Estimate, Friedman, Moments, Spread, holm, quantile, ranks, sorted, wilcoxon};
 use crate::fixture::{FIXTURE, assert_close, get};
 
 fn cases(name: &str) -> &'static [Value] {
@@ -41,7 +41,7 @@ fn too_little_to_go_on_gives_no_test() {
     assert!(of(&[0.3]).p_value().is_nan() && of(&[0.3]).interval(0.95)[0].is_nan());
     assert!(of(&[0.1 + 0.2, 0.3]).p_value().is_nan());
     assert_eq!(of(&[0.0, 0.0]).p_value(), 1.0);
-    assert_eq!(Wilcoxon::new(&[0.0; 30]).p_value, 1.0);
+    assert_eq!(wilcoxon(&[0.0; 30]), 1.0);
     assert_eq!(Friedman::new(&[vec![1.5; 2], vec![1.5; 2]]).p_value, 1.0);
     assert_eq!(holm(&[0.01, f64::NAN, 0.04])[0], 0.02);
 }
@@ -56,8 +56,8 @@ fn holm_matches_statsmodels() {
 #[test]
 fn wilcoxon_matches_scipy_with_ties_and_zeros() {
     for case in cases("wilcoxon") {
-        let test = Wilcoxon::new(&get::<Vec<f64>>(&case["differences"]));
-        assert_close([test.statistic, test.p_value], &case["test"]);
+        let p_value = wilcoxon(&get::<Vec<f64>>(&case["differences"]));
+        assert_close([p_value], &case["test"][1]);
     }
 }
 

@@ -7,35 +7,24 @@ use super::ranks::ranks;
 const EXACT_UP_TO: usize = 50;
 const EXACT_WITH_TIES_UP_TO: usize = 13;
 
-/// Whether paired differences centre on zero.
-#[derive(Clone, Copy, Debug)]
-pub struct Wilcoxon {
-    /// The smaller of the rank sums of the positive and of the negative differences.
-    pub statistic: f64,
-    /// Two-sided.
-    pub p_value: f64,
-}
+/// The two-sided p-value of paired differences centring on zero. Those of zero are left out.
+pub fn wilcoxon(differences: &[f64]) -> f64 {
+    let signed: Vec<f64> = differences.iter().copied().filter(|&it| it != 0.0).collect();
+    let ranks = ranks(&signed.iter().map(|it| it.abs()).collect::<Vec<_>>());
+    let total: f64 = ranks.iter().sum();
+    let positive: f64 =
+        ranks.iter().zip(&signed).filter(|(_, it)| **it > 0.0).map(|(rank, _)| rank).sum();
+    let statistic = positive.min(total - positive) + 0.0;
 
-impl Wilcoxon {
-    /// Differences of zero are left out.
-    pub fn new(differences: &[f64]) -> Self {
-        let signed: Vec<f64> = differences.iter().copied().filter(|&it| it != 0.0).collect();
-        let ranks = ranks(&signed.iter().map(|it| it.abs()).collect::<Vec<_>>());
-        let total: f64 = ranks.iter().sum();
-        let positive: f64 =
-            ranks.iter().zip(&signed).filter(|(_, it)| **it > 0.0).map(|(rank, _)| rank).sum();
-        let statistic = positive.min(total - positive) + 0.0;
-
-        let squares: f64 = ranks.iter().map(|rank| rank * rank).sum();
-        let untied: f64 = (1..=differences.len()).map(|rank| (rank * rank) as f64).sum();
-        let limit = if squares == untied { EXACT_UP_TO } else { EXACT_WITH_TIES_UP_TO };
-        let tail = if differences.len() <= limit || signed.is_empty() {
-            exact_tail(&ranks, statistic)
-        } else {
-            normal_below((statistic - total / 2.0) / (squares / 4.0).sqrt())
-        };
-        Self { statistic, p_value: (2.0 * tail).clamp(f64::MIN_POSITIVE, 1.0) }
-    }
+    let squares: f64 = ranks.iter().map(|rank| rank * rank).sum();
+    let untied: f64 = (1..=differences.len()).map(|rank| (rank * rank) as f64).sum();
+    let limit = if squares == untied { EXACT_UP_TO } else { EXACT_WITH_TIES_UP_TO };
+    let tail = if differences.len() <= limit || signed.is_empty() {
+        exact_tail(&ranks, statistic)
+    } else {
+        normal_below((statistic - total / 2.0) / (squares / 4.0).sqrt())
+    };
+    (2.0 * tail).clamp(f64::MIN_POSITIVE, 1.0)
 }
 
 /// The share of all assignments of signs whose positive ranks sum to at most `statistic`.

@@ -78,7 +78,7 @@ fn a_users_generator_is_seeded_by_its_function_and_arguments_alone() {
         let study = Study::new(7, 2, evaluation, scenarios, pipelines, String::new()).unwrap();
         short(study.replicate(0, 1).seed)
     };
-    let pinned = "PIN";
+    let pinned = "b8fa306984fe5f78";
     assert_eq!([seed("a.py:draw", "1", 80), seed("lib/b.py:draw", "2", 80)], [pinned; 2]);
     assert_ne!(seed("a.py:other", "1", 80), pinned);
     assert_ne!(seed("a.py:draw", "1", 81), pinned);
