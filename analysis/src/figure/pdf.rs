@@ -65,10 +65,12 @@ fn path(
     stroke: Option<Stroke>,
 ) {
     let mut builder = PathBuilder::new();
-    for (index, &[x, y]) in points.iter().enumerate() {
+    for (index, point) in points.iter().enumerate() {
+        // A hundredth of a point is finer than print, and keeps a scatter plot's file small.
+        let [x, y] = point.map(|it| ((it * 100.0).round() / 100.0) as f32);
         match index {
-            0 => builder.move_to(x as f32, y as f32),
-            _ => builder.line_to(x as f32, y as f32),
+            0 => builder.move_to(x, y),
+            _ => builder.line_to(x, y),
         }
     }
     if closed {
