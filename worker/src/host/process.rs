@@ -2,7 +2,7 @@
 
 use std::io::{self, BufReader, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -18,8 +18,12 @@ use super::protocol::{Reply, Request};
 const LAUNCH: &str = r#"exec "$@" 3<&0 4>&1 0</dev/null 1>&2"#;
 
 /// Waits for its input to close, as it does even if we are killed. Then it removes the scratch
-/// folder and ends its process group: itself, the interpreter and whatever a method started.
-const GUARD: &str = r#"trap '' HUP INT TERM USR1; read -r _; rm -rf "$0"; kill -s KILL 0"#;
+/// folder and ends its process group: itself, the interpreter and whatever a method started. The
+/// pause lets the resource tracker of a process pool, which ignores TERM, remove its semaphores.
+const GUARD: &str = r#"
+    trap '' HUP INT TERM USR1; read -r _
+    kill -s TERM 0; rm -rf "$0"; sleep 0.3; kill -s KILL 0
+"#;
 
 /// The files of each host, with the script first.
 const PYTHON_HOST: &[(&str, &str)] = &[
@@ -75,7 +79,8 @@ pub(super) enum ProcessError {
 
 pub(super) struct Process {
     interpreter: Child,
-    guard: Child,
+    /// Closing it sets the guard to work.
+    guard_input: Option<ChildStdin>,
     requests: Sender<Arc<Request>>,
     replies: Receiver<io::Result<Reply>>,
     last_output: Receiver<String>,
@@ -100,7 +105,7 @@ impl Process {
         // A group of its own also keeps the terminal's Ctrl-C from failing the calls in progress.
         let mut guard = Command::new("sh");
         guard.args(["-c", GUARD]).arg(scratch.path()).process_group(0);
-        let guard =
+        let mut guard =
             guard.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         let mut interpreter = Command::new("sh")
             .args(["-c", LAUNCH, "sh", program])
@@ -122,7 +127,8 @@ impl Process {
         let printed = interpreter.stderr.take().expect("piped");
         let (requests, unsent) = mpsc::channel::<Arc<Request>>();
         let ((answer, replies), (last, last_output)) = (mpsc::channel(), mpsc::channel());
-        let process = Self { interpreter, guard, requests, replies, last_output };
+        let guard_input = guard.stdin.take();
+        let process = Self { interpreter, guard_input, requests, replies, last_output };
         // Writing can block as reading can, so neither is left to the thread that keeps the time.
         thread::Builder::new().spawn(move || {
             for (number, request) in (1..).zip(unsent) {
@@ -131,7 +137,10 @@ impl Process {
                 _ = answer.send(sent.and_then(|()| Reply::read(number, &mut output)));
             }
         })?;
-        thread::Builder::new().spawn(move || last.send(drain(printed)))?;
+        thread::Builder::new().spawn(move || {
+            _ = last.send(drain(printed));
+            _ = guard.wait();
+        })?;
         Ok(process)
     }
 
@@ -172,10 +181,8 @@ impl Process {
     /// Ends the interpreter and its children, and gives its status.
     fn end(&mut self) -> io::Result<ExitStatus> {
         _ = self.interpreter.kill();
-        let status = self.interpreter.wait();
-        // Waiting closes the guard's input first.
-        _ = self.guard.wait();
-        status
+        self.guard_input = None;
+        self.interpreter.wait()
     }
 }
 

@@ -1,6 +1,7 @@
 """Interpreters, and the processes that methods start in them."""
 
 import os
+import re
 import signal
 from pathlib import Path
 
@@ -15,7 +16,7 @@ def is_alive(pid):
 
 
 PYTHON_CHILDREN = """
-import ctypes, multiprocessing, os, signal, sys, time
+import ctypes, glob, multiprocessing, os, signal, sys, time, warnings
 def child_exits(x, y):
     if (child := os.fork()) == 0: sys.exit(0)
     assert os.waitpid(child, 0)[1] == 0
@@ -32,6 +33,10 @@ def pool(x, y, how):
         return Parallel(n_jobs=2)(delayed(same)(it) for it in (x, y))
     with multiprocessing.get_context(how).Pool(1) as workers:
         return workers.map(same, [x, y])
+def names_semaphores(x, y):
+    pool(x, y, "joblib")
+    warnings.warn(str(glob.glob(f"/dev/shm/sem.loky-{os.getpid()}-*")[:3]))
+    return x, y
 def crashes(x, y):
     if ctypes.PyDLL(None).fork() == 0: time.sleep(600)
     print("last words"); os.kill(os.getpid(), signal.SIGSEGV)
@@ -94,6 +99,13 @@ class Children(Case):
         self.write("m.R", R_CHILDREN)
         ways = "vary.how = ['fork', 'spawn', 'forkserver', 'joblib']"
         self.check_rows_are_unchanged([python("lib/my method.v2.py:pool", ways), r("m.R:pool")], 1)
+
+    def test_a_process_pool_leaves_no_semaphores(self):
+        self.write("m.py", PYTHON_CHILDREN)
+        self.study(block(python("m.py:names_semaphores")), 1)
+        semaphores = re.findall(r"/dev/shm/[^']+", self.good_results().message[0])
+        self.assertTrue(semaphores)
+        self.wait_for(lambda: not any(map(os.path.exists, semaphores)))
 
     def test_a_crash_is_seen_though_a_child_lives_on(self):
         self.write("m.py", PYTHON_CHILDREN)
