@@ -10,7 +10,7 @@ pub fn print(data: impl Display) -> Result {
     print_if_read(data).map(drop)
 }
 
-/// As [`print`], and false if the reader has left.
+/// As [`print()`], and false if the reader has left.
 pub fn print_if_read(data: impl Display) -> Result<bool> {
     match writeln!(io::stdout().lock(), "{data}") {
         Ok(()) => Ok(true),

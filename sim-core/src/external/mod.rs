@@ -123,7 +123,7 @@ fn host() -> Result<&'static dyn Host, Failure> {
 
 impl Parameters for External {
     const NAME: &str = "external";
-    /// Raised when the values of every stage may change. [`entries`] adds each stage's own count.
+    /// Raised when the values of every stage may change. `entries` adds each stage's own count.
     const VERSION: u32 = 2;
     const SOURCE: &str = "";
 
