@@ -20,6 +20,17 @@ impl Store {
         })
     }
 
+    /// As [`Self::blank_ledger`], wanting every row that the study may yet come to want.
+    pub(crate) fn widest_ledger(&self) -> Result<Ledger, StoreError> {
+        let grid = self.snapshot.grid();
+        let Some(precision) = &self.snapshot.precision else { return Ok(Ledger::new(grid)) };
+        let mut demands = self.demands(precision)?;
+        for demand in demands.iter_mut().filter(|demand| !demand.is_met) {
+            demand.replicates = grid.replicates;
+        }
+        Ok(Ledger::with_demands(grid, &demands))
+    }
+
     /// Damage is left for the caller's own reading to report.
     fn demands(&self, precision: &Precision) -> Result<Vec<Demand>, StoreError> {
         let (grid, locator) = (self.snapshot.grid(), Locator::new(&self.snapshot));

@@ -41,7 +41,7 @@ impl Store {
     /// Makes `study` the directory's study, and the directory if there is none. Gives the
     /// snapshot that it held before, too. Rows of earlier studies stay.
     pub fn adopt(directory: &Path, study: &Study) -> Result<(Self, Option<Self>), StoreError> {
-        let (store, earlier) = Self::prepare(directory, study.snapshot())?;
+        let (store, earlier) = Self::prepare(directory, study.shared_snapshot())?;
         for (id, attachment) in study.attachments() {
             let path = store.attachment_path(id);
             let mut wanted = blake3::Hasher::new();
@@ -148,7 +148,7 @@ impl Store {
     /// Makes the folders for `snapshot`, unless that would harm what is there.
     pub(crate) fn prepare(
         directory: &Path,
-        snapshot: &Snapshot,
+        snapshot: &Arc<Snapshot>,
     ) -> Result<(Self, Option<Self>), StoreError> {
         guard::check_directory(directory)?;
         let earlier = match Self::open(directory) {
@@ -157,7 +157,7 @@ impl Store {
             Err(error) => return Err(error),
         };
         fs::create_dir_all(directory).at("create the directory", directory)?;
-        let store = Self { directory: directory.to_owned(), snapshot: Arc::new(snapshot.clone()) };
+        let store = Self { directory: directory.to_owned(), snapshot: Arc::clone(snapshot) };
         store.folder(PARTS)?;
         if !snapshot.attachments().is_empty() {
             store.folder(ATTACHMENTS)?;

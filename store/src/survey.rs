@@ -1,11 +1,13 @@
 //! What a directory holds, from the keys of the rows of its intact files.
 
 use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use arrow_schema::DataType;
-use study::Slot;
+use study::{Slot, Study};
 
 use crate::keys::{Locator, key_schema};
 use crate::part::Part;
@@ -42,8 +44,11 @@ pub struct FailureKind {
 impl Store {
     /// Finds which rows are done.
     pub fn survey(&self) -> Result<Survey, StoreError> {
+        self.survey_from(self.blank_ledger()?)
+    }
+
+    fn survey_from(&self, mut ledger: Ledger) -> Result<Survey, StoreError> {
         let locator = Locator::new(&self.snapshot);
-        let mut ledger = self.blank_ledger()?;
         let (mut published, mut has_unwanted) = (false, false);
         let mut damaged = Vec::from_iter(self.snapshot_damage());
         visit_file(&self.results_path(), &mut damaged, |results| {
@@ -58,6 +63,20 @@ impl Store {
             Ok(())
         })?;
         Ok(Survey { ledger, published, has_unwanted, damaged })
+    }
+
+    /// Which rows of `study` are done in `directory`, whichever study that holds, if any. It changes
+    /// nothing there. With a precision, every replicate up to the most counts as wanted, but in
+    /// the scenarios that have met it.
+    pub fn rows_done_of(study: &Study, directory: &Path) -> Result<Ledger, StoreError> {
+        match Self::open(directory) {
+            Err(StoreError::NotResults(_)) => return Ok(Ledger::new(study.grid())),
+            Ok(_) | Err(StoreError::Damaged(_)) => {}
+            Err(error) => return Err(error),
+        }
+        let snapshot = Arc::clone(study.shared_snapshot());
+        let store = Self { directory: directory.to_owned(), snapshot };
+        Ok(store.survey_from(store.widest_ledger()?)?.ledger)
     }
 
     /// The failures that `ledger` knows of, the commonest first.

@@ -89,7 +89,7 @@ pub struct Study {
     evaluation: Evaluation,
     scenarios: Vec<Scenario>,
     pipelines: Vec<LabelledPipeline>,
-    snapshot: Snapshot,
+    snapshot: Arc<Snapshot>,
     pub(crate) code: BTreeMap<Id, Arc<Code>>,
 }
 
@@ -136,13 +136,20 @@ impl Study {
             text,
         };
         check_size(snapshot.grid())?;
-        Ok(Self { evaluation, scenarios, pipelines, snapshot, code: BTreeMap::new() })
+        Ok(Self {
+            evaluation,
+            scenarios,
+            pipelines,
+            snapshot: Arc::new(snapshot),
+            code: BTreeMap::new(),
+        })
     }
 
     /// The same study, with what its external methods need in order to run.
     pub fn with_code(mut self, code: BTreeMap<Id, Arc<Code>>, interpreters: Interpreters) -> Self {
-        self.snapshot.code = code.keys().copied().collect();
-        self.snapshot.interpreters = interpreters;
+        let snapshot = Arc::make_mut(&mut self.snapshot);
+        snapshot.code = code.keys().copied().collect();
+        snapshot.interpreters = interpreters;
         Self { code, ..self }
     }
 
@@ -153,7 +160,7 @@ impl Study {
 
     /// The same study, in which each scenario stops by this rule, if there is one.
     pub fn stopping_at(mut self, precision: Option<crate::Precision>) -> Self {
-        self.snapshot.precision = precision;
+        Arc::make_mut(&mut self.snapshot).precision = precision;
         self
     }
 
@@ -174,6 +181,11 @@ impl Study {
 
     /// The same study as plain data, with its seed, its text and the ids that make row keys.
     pub fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
+    }
+
+    /// The same snapshot, for a holder that should not copy it.
+    pub fn shared_snapshot(&self) -> &Arc<Snapshot> {
         &self.snapshot
     }
 

@@ -83,7 +83,7 @@ fn data(results: &Results) -> String {
         let name = source.label(cell, Column::DATA);
         let kind = match &source.scenario(cell).source {
             SourceRecord::Generated(generator) => {
-                generator["kind"].as_str().filter(|&it| it != name)
+                generator.value()["kind"].as_str().filter(|&it| it != name).map(str::to_owned)
             }
             _ => None,
         };

@@ -103,7 +103,7 @@ pub fn floor(results: &Results) -> f64 {
     let f1 = |cells: &[Cell]| {
         let scenario = results.scenario(cells[0]);
         let flip = match &scenario.source {
-            SourceRecord::Generated(generator) => generator["flip"].as_f64().unwrap_or(0.0),
+            SourceRecord::Generated(generator) => generator.value()["flip"].as_f64().unwrap_or(0.0),
             _ => 0.0,
         };
         let share = scenario.shape.positives as f64 / scenario.shape.rows as f64;

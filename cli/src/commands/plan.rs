@@ -5,9 +5,10 @@ use std::time::Instant;
 
 use comfy_table::{CellAlignment, Table, presets};
 use coordinator::slurm::{self, Cluster, Request, quoted};
+use store::Store;
 use study::file::{DataFile, Loaded};
 use study::{Precision, Study};
-use worker::plan::{self, Estimate, Memory};
+use worker::plan::{self, Estimate, Memory, Workload};
 
 use crate::error::Result;
 use crate::output::{note, print};
@@ -22,6 +23,9 @@ const FAILURES_SHOWN: usize = 3;
 pub struct Arguments {
     /// The study file
     study: PathBuf,
+    /// Cost only the rows that this results directory lacks
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
     /// Plan this many replicates, in place of the file's count
     #[arg(long, value_name = "R")]
     replicates: Option<usize>,
@@ -54,25 +58,48 @@ impl Arguments {
             let reading = textwrap::indent(&table.description.to_string(), "  ");
             print(format!("\n{name}: {}\n{reading}", path.display()))?;
         }
-        let mut estimate = plan::estimate(&study);
+        let workload = self.workload(&study)?;
+        let mut estimate = plan::estimate(&study, &workload);
         // A run reads the files and starts the interpreters too.
         estimate.core_seconds += loading.as_secs_f64();
         for warning in warnings(&study, &files, &estimate) {
             print(format!("\nWarning: {warning}"))?;
         }
+        if let Some(out) = &self.out {
+            let missing = match workload.rows() {
+                0 => {
+                    return print(format!("\n{} has every row: nothing to compute.", out.display()));
+                }
+                1 => "1 row is".to_owned(),
+                rows => format!("{rows} rows are"),
+            };
+            print(format!("\n{missing} missing from {}, at this cost:", out.display()))?;
+        }
         print(format!("\n{}", cost(&estimate, Memory::of(&study))))?;
         print(self.submission(&estimate))?;
-        note(format!("Next: `skewlab run {}`", self.study.display()));
+        note(format!("Next: `skewlab run {}`", self.target()));
         Ok(())
+    }
+
+    fn workload(&self, study: &Study) -> Result<Workload> {
+        let Some(out) = &self.out else { return Ok(Workload::whole(study.grid())) };
+        let ledger = Store::rows_done_of(study, out)?;
+        Ok(Workload::missing(study.grid(), |slot| ledger.is_done(slot)))
+    }
+
+    /// The arguments that make another command compute what was planned.
+    fn target(&self) -> String {
+        let out = self.out.as_ref().map_or(String::new(), |it| format!(" --out {}", quoted(it)));
+        let replicates = self.replicates.map_or(String::new(), |it| format!(" --replicates {it}"));
+        format!("{}{out}{replicates}", quoted(&self.study))
     }
 
     fn submission(&self, estimate: &Estimate) -> String {
         let Request { time, workers, cpus, .. } =
             slurm::suggest(estimate.core_seconds, estimate.longest_job_seconds, Cluster::here());
-        let replicates = self.replicates.map_or(String::new(), |it| format!(" --replicates {it}"));
         format!(
-            "Slurm:  skewlab submit {}{replicates} --time {time} --workers {workers} --cpus {cpus}",
-            quoted(&self.study)
+            "Slurm:  skewlab submit {} --time {time} --workers {workers} --cpus {cpus}",
+            self.target()
         )
     }
 }

@@ -9,7 +9,7 @@ use coordinator::slurm::{
 };
 use store::{Store, StoreError};
 use study::Study;
-use worker::plan::{self, Memory};
+use worker::plan::{self, Estimate, Memory, Workload};
 
 use crate::error::{Error, Result};
 use crate::output::{note, print};
@@ -74,7 +74,7 @@ impl Arguments {
         let room = request.room(queue.jobs);
         if self.dry_run {
             print(script.trim_end())?;
-            let chain = self.chain.unwrap_or_else(|| usual_chain(&request, &study, 0, room));
+            let chain = self.chain(&request, &study, room)?;
             note(format!("Nothing was submitted. The script is {}.", describe(&request, 1)));
             if chain > 1 {
                 note(format!(
@@ -90,11 +90,19 @@ impl Arguments {
         if survey.published {
             return nothing_to_submit(&store);
         }
-        let done = survey.ledger.rows_done();
-        let chain = self.chain.unwrap_or_else(|| usual_chain(&request, &study, done, room));
+        let chain = self.chain(&request, &study, room)?;
         enqueue(&request, &directory, chain, &queue.earlier)?;
         note(format!("To follow it: `skewlab status {} --watch`", quoted(store.directory())));
         Ok(())
+    }
+
+    fn chain(&self, request: &Request, study: &Study, room: usize) -> Result<usize> {
+        if let Some(chain) = self.chain {
+            return Ok(chain);
+        }
+        let ledger = Store::rows_done_of(study, &self.target.directory())?;
+        let missing = Workload::missing(study.grid(), |slot| ledger.is_done(slot));
+        Ok(usual_chain(request, &plan::estimate(study, &missing), room))
     }
 
     fn request(&self, study: &Study) -> Result<Request> {
@@ -158,9 +166,8 @@ fn queue(directory: &Path) -> Queue {
     })
 }
 
-fn usual_chain(request: &Request, study: &Study, rows_done: usize, room: usize) -> usize {
-    let estimate = plan::estimate(study);
-    let left = estimate.core_seconds * (1.0 - rows_done as f64 / study.grid().rows() as f64);
+fn usual_chain(request: &Request, estimate: &Estimate, room: usize) -> usize {
+    let left = estimate.core_seconds;
     let needed = slurm::jobs_needed(request, left);
     let chain = needed.min(LONGEST_USUAL_CHAIN).min(room);
     let about = if estimate.is_lower_bound { "more than" } else { "about" };

@@ -9,6 +9,7 @@ mod formats;
 mod keys;
 mod lab;
 mod outputs;
+mod planning;
 mod results;
 mod resume;
 mod signals;

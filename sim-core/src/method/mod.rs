@@ -190,7 +190,6 @@ impl<F: Family + ?Sized> Entry<F> {
 
 struct Spec {
     name: &'static str,
-    resolved: Value,
     identity: String,
     versions: Versions,
 }
@@ -238,7 +237,7 @@ impl<F: Family + ?Sized> Method<F> {
         resolved.sort_all_objects();
         let mut versions = parameters.nested_versions();
         versions.insert(format!("{} {name}", F::NAME), version);
-        let spec = Spec { name, identity: resolved.to_string(), resolved, versions };
+        let spec = Spec { name, identity: resolved.to_string(), versions };
         Ok(Self { inner: parameters.erase(), spec: Arc::new(spec) })
     }
 }
@@ -296,7 +295,8 @@ impl<F: ?Sized> fmt::Debug for Method<F> {
 
 impl<F: ?Sized> Serialize for Method<F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.spec.resolved.serialize(serializer)
+        let resolved: Value = serde_json::from_str(self.identity()).expect("it is JSON");
+        resolved.serialize(serializer)
     }
 }
 

@@ -3,6 +3,7 @@
 //! No parameter is named here. Keys, defaults and ranges come from sim-core's registries.
 
 mod catalogue;
+mod coding;
 mod data_file;
 mod error;
 mod external;
@@ -128,18 +129,20 @@ fn parse(
         labels: it.labels.clone(),
         pipeline: it.pipeline.clone(),
     };
+    let (scenarios, spans): (Vec<_>, Vec<Span>) =
+        scenarios.into_iter().map(|it| (it.scenario, it.span)).unzip();
     let study = Study::new(
         top.seed,
         replicates.or(most).unwrap_or(top.replicates),
         evaluation,
-        scenarios.iter().map(|it| it.scenario.clone()).collect(),
+        scenarios,
         pipelines.iter().map(labelled).collect(),
         text.to_owned(),
     );
     let count = find(fields, "replicates").filter(|_| replicates.is_none()).unwrap_or(&root);
     let study = study.map_err(|refusal| {
         let span: &Span = match &refusal {
-            Refusal::ScenariosAlike(_, at) | Refusal::ColumnTaken(at, _) => &scenarios[*at].span,
+            Refusal::ScenariosAlike(_, at) | Refusal::ColumnTaken(at, _) => &spans[*at],
             Refusal::PipelinesAlike(_, at) => pipelines[*at].place(None),
             Refusal::Empty | Refusal::TooLarge { .. } => &count.span,
         };
@@ -192,6 +195,14 @@ fn check_cells(
     }
     for data in scenarios {
         let (shape, columns) = (data.scenario.source.shape(), data.scenario.source.most_columns());
+        if let Ok(counts) =
+            evaluation.training_counts([shape.rows - shape.positives, shape.positives])
+        {
+            let checked = coding::check_coded_size(&data.scenario.source, counts[0] + counts[1]);
+            checked.map_err(|it| {
+                Fault::new(&data.span, format!("in `{}`, {it}", data.scenario.name))
+            })?;
+        }
         for methods in pipelines {
             let pipeline = &methods.pipeline;
             let checked =

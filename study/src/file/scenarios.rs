@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
-use sim_core::Source;
 use sim_core::generate::Generator;
 use sim_core::method::same_name;
+use sim_core::{Method, Source};
 
 use super::data_file::{self, DataFile, Files};
 use super::error::Fault;
@@ -44,34 +44,52 @@ pub(super) fn read(
 fn generated(written: &Written) -> Result<Vec<Placed>, Fault> {
     let entry = written.entry::<dyn Generator>(&[data_file::KIND])?;
     let place = |choice: super::method::Choice<dyn Generator>| {
-        let Value::Object(mut columns) = json!(choice.method) else {
-            unreachable!("a method is written as a table")
-        };
-        columns.shift_remove("kind");
-        // An external generator goes by its call, and its parameters are its arguments.
-        let kind = columns.get("call").map_or(entry.name.to_owned(), label_text);
-        if let Some(Value::Object(arguments)) = columns.shift_remove("args") {
-            columns = arguments;
-        }
+        let (kind, _) = kind_and_parameters(&choice.method);
         let name = written.name.unwrap_or(&kind).to_owned();
-        let scenario = Scenario { name, columns, source: Source::Generated(choice.method) };
+        let scenario =
+            Scenario { name, columns: Map::new(), source: Source::Generated(choice.method) };
         Placed { scenario, span: choice.span, group: kind }
     };
     Ok(written.expand(entry)?.into_iter().map(place).collect())
 }
 
-/// Cuts each scenario's parameters down to those that vary within some group.
+/// An external generator goes by its call, and its parameters are its arguments.
+fn kind_and_parameters(generator: &Method<dyn Generator>) -> (String, Map<String, Value>) {
+    let Value::Object(mut parameters) = json!(generator) else {
+        unreachable!("a method is written as a table")
+    };
+    parameters.shift_remove("kind");
+    let kind = parameters.get("call").map_or(generator.name().to_owned(), label_text);
+    match parameters.shift_remove("args") {
+        Some(Value::Object(arguments)) => (kind, arguments),
+        _ => (kind, parameters),
+    }
+}
+
+/// A generator's are made when they are needed, since those of every scenario would fill memory.
+fn parameters(scenario: &Scenario) -> Map<String, Value> {
+    match &scenario.source {
+        Source::Generated(generator) => kind_and_parameters(generator).1,
+        _ => scenario.columns.clone(),
+    }
+}
+
+/// Gives each scenario a column for each of its parameters that varies within some group.
 fn keep_varied_columns(scenarios: &mut [Placed]) {
-    let mut firsts: HashMap<&str, &Map<String, Value>> = HashMap::new();
+    let mut firsts: HashMap<&str, Map<String, Value>> = HashMap::new();
     let mut varied = HashSet::new();
-    for Placed { scenario: Scenario { columns, .. }, group, .. } in scenarios.iter() {
-        let first = *firsts.entry(group).or_insert(columns);
+    for Placed { scenario, group, .. } in scenarios.iter() {
+        let columns = parameters(scenario);
+        let first = &*firsts.entry(group).or_insert_with(|| columns.clone());
         let differs = |key: &&String| first.get(*key) != columns.get(*key);
         varied.extend(first.keys().chain(columns.keys()).filter(differs).cloned());
     }
     varied.retain(|key| !SHAPE.contains(&key.as_str()));
     for Placed { scenario, .. } in scenarios {
-        scenario.columns.retain(|key, value| varied.contains(key) && !value.is_null());
+        let all = parameters(scenario).into_iter();
+        let kept: Vec<_> =
+            all.filter(|(key, value)| varied.contains(key) && !value.is_null()).collect();
+        scenario.columns = kept.into_iter().collect();
         for value in scenario.columns.values_mut().filter(|it| it.is_array() || it.is_object()) {
             *value = label_text(value).into();
         }

@@ -25,7 +25,7 @@ impl ScenarioRecord {
     /// Its generator, if that is external.
     pub fn external(&self) -> Option<Staged> {
         let SourceRecord::Generated(generator) = &self.source else { return None };
-        staged(("generator", generator))
+        staged(("generator", &generator.value()))
     }
 }
 

@@ -8,6 +8,7 @@
 //! it: they are [attachments](Attachment), which it names by their content.
 
 mod attachment;
+mod compact_json;
 mod describe;
 mod externals;
 mod rebuild;
@@ -22,6 +23,7 @@ use sim_core::method::Versions;
 use sim_core::{Shape, Source};
 
 pub use attachment::{Attachment, table_id};
+pub use compact_json::CompactJson;
 pub use rebuild::{RebuildError, Tables};
 
 use crate::{Grid, Id, Interpreters, LabelledPipeline, Labels, Scenario};
@@ -150,7 +152,7 @@ pub struct ScenarioRecord {
 #[serde(rename_all = "snake_case")]
 pub enum SourceRecord {
     /// A generator's `kind` and resolved parameters. Replicates are independent samples.
-    Generated(Value),
+    Generated(CompactJson),
     /// A file's parsed content. Replicates split the same rows anew.
     Table {
         /// The attachment that holds it.
@@ -167,14 +169,18 @@ impl SourceRecord {
     /// What its seeds derive from: no version, position or label.
     pub(crate) fn stream_name(&self) -> String {
         match self {
-            Self::Generated(generator) => match generator["call"].as_str() {
-                // A user's generator keeps its data when its file is edited, renamed or moved.
-                Some(call) => {
-                    let function = call.rsplit(':').next();
-                    Id::of(json!({ "function": function, "args": generator["args"] })).to_string()
+            Self::Generated(generator) => {
+                let generator = generator.value();
+                match generator["call"].as_str() {
+                    // A user's generator keeps its data when its file is edited, renamed or moved.
+                    Some(call) => {
+                        let function = call.rsplit(':').next();
+                        Id::of(json!({ "function": function, "args": generator["args"] }))
+                            .to_string()
+                    }
+                    None => Id::of(generator).to_string(),
                 }
-                None => Id::of(generator.clone()).to_string(),
-            },
+            }
             Self::Table { values, subsample: None, .. } => values.to_string(),
             Self::Table { values, subsample, .. } => Id::of(json!([values, subsample])).to_string(),
         }
@@ -185,7 +191,7 @@ impl ScenarioRecord {
     pub(crate) fn new(scenario: &Scenario, seed: u64, evaluation: &Value) -> Self {
         let (source, versions) = match &scenario.source {
             Source::Generated(generator) => {
-                (SourceRecord::Generated(plain(generator)), generator.versions().clone())
+                (SourceRecord::Generated(plain(generator).into()), generator.versions().clone())
             }
             Source::Table(table) => (attachment::describe(table, None), Versions::new()),
             Source::Subsample(table, subsample) => {

@@ -58,9 +58,9 @@ impl Snapshot {
         let mut scenarios = Vec::new();
         for record in &self.scenarios {
             let source = match &record.source {
-                SourceRecord::Generated(generator) => {
-                    Source::Generated(Method::from_value(generator).map_err(|it| self.changed(it))?)
-                }
+                SourceRecord::Generated(generator) => Source::Generated(
+                    Method::from_value(&generator.value()).map_err(|it| self.changed(it))?,
+                ),
                 SourceRecord::Table { content, subsample, .. } => {
                     if !tables.contains_key(content) {
                         let table = open(*content).and_then(attachment::read_table);

@@ -15,7 +15,9 @@ impl Snapshot {
         let mut renewed = self.clone();
         for record in &mut renewed.scenarios {
             let SourceRecord::Generated(generator) = &record.source else { continue };
-            let Ok(generator) = Method::<dyn Generator>::from_value(generator) else { continue };
+            let Ok(generator) = Method::<dyn Generator>::from_value(&generator.value()) else {
+                continue;
+            };
             if is_later(generator.versions(), &record.versions) {
                 let (name, columns) = (record.name.clone(), record.columns.clone());
                 let scenario = Scenario { name, columns, source: Source::Generated(generator) };

@@ -5,8 +5,10 @@ mod outliers;
 mod time;
 mod trial;
 mod warnings;
+mod workload;
 
 pub use memory::{Capacity, Memory};
 pub use outliers::minority_outliers;
 pub use time::{Estimate, TrialFailure, estimate};
 pub use warnings::warnings;
+pub use workload::Workload;

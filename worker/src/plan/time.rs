@@ -8,6 +8,7 @@ use sim_core::{Seed, Shape, Source};
 use study::Study;
 
 use super::trial::{Trial, Work};
+use super::workload::{JobKind, Workload};
 
 /// Trials stop once they have taken about this long.
 const BUDGET_SECONDS: f64 = 3.0;
@@ -19,9 +20,9 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const MOST_TRIALS: usize = 200;
 
 /// The time that a study takes on cores like this machine's.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Estimate {
-    /// For the whole study.
+    /// For all the rows that were asked about.
     pub core_seconds: f64,
     /// For its longest job, on one core.
     pub longest_job_seconds: f64,
@@ -42,52 +43,85 @@ pub struct TrialFailure {
     pub message: String,
 }
 
-/// Times some of the study's jobs on one core for 3 to 15 seconds, and scales that up.
+/// Times some of the workload's jobs on one core for 3 to 15 seconds, and scales that up.
 ///
-/// A trial that outlasts 30 seconds is left to end in the background.
-pub fn estimate(study: &Study) -> Estimate {
-    let sources: Vec<Source> = study.scenarios().iter().map(|it| it.source.clone()).collect();
-    let shapes: Vec<Shape> = study.snapshot().scenarios.iter().map(|it| it.shape).collect();
+/// A trial that outlasts its share of 30 seconds is left to end in the background.
+pub fn estimate(study: &Study, workload: &Workload) -> Estimate {
+    let mut whole = Estimate::default();
+    for kind in &workload.kinds {
+        let part = estimate_kind(study, kind, 1.0 / workload.kinds.len() as f64);
+        whole.core_seconds += part.core_seconds;
+        whole.longest_job_seconds = whole.longest_job_seconds.max(part.longest_job_seconds);
+        whole.is_lower_bound |= part.is_lower_bound;
+        whole.failures.extend(part.failures);
+    }
+    whole.failures.sort_by_key(|failure| failure.pipeline);
+    whole.failures.dedup_by_key(|failure| failure.pipeline);
+    whole
+}
+
+/// Spends `share` of the time for trials.
+fn estimate_kind(study: &Study, kind: &JobKind, share: f64) -> Estimate {
+    let scenarios: Vec<usize> = kind.jobs.keys().copied().collect();
+    let sources: Vec<Source> =
+        scenarios.iter().map(|&it| study.scenarios()[it].source.clone()).collect();
+    let shapes: Vec<Shape> =
+        scenarios.iter().map(|&it| study.snapshot().scenarios[it].shape).collect();
     let work = Work {
-        pipelines: study.pipelines().iter().map(|it| it.pipeline.clone()).collect(),
+        pipelines: kind
+            .pipelines
+            .iter()
+            .map(|&it| study.pipelines()[it].pipeline.clone())
+            .collect(),
         evaluation: study.evaluation().clone(),
     };
     let order = spread(&shapes);
-    let jobs = (0..study.grid().jobs().min(MOST_TRIALS)).map(|job| {
+    let jobs = (0..(order.len() * study.grid().replicates).min(MOST_TRIALS)).map(|job| {
         let scenario = order[job % order.len()];
-        (scenario, study.replicate(scenario, job / order.len()).seed)
+        (scenario, study.replicate(scenarios[scenario], job / order.len()).seed)
     });
     let (jobs, trial_shapes) = (jobs.collect::<Vec<_>>(), shapes.clone());
 
     let (sender, receiver) = mpsc::channel();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("one more thread");
-    pool.spawn(move || run_trials(&work, &sources, &trial_shapes, &jobs, &sender));
-    let deadline = Instant::now() + PATIENCE;
+    pool.spawn(move || run_trials(&work, &sources, &trial_shapes, (&jobs, share), &sender));
+    let patience = PATIENCE.mul_f64(share);
+    let deadline = Instant::now() + patience;
     let receive = || receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
     let trials = std::iter::from_fn(receive).last().unwrap_or_default();
 
+    if trials.is_empty() {
+        let fewest_jobs = kind.jobs.values().copied().fold(f64::INFINITY, f64::min);
+        return Estimate {
+            core_seconds: patience.as_secs_f64() * fewest_jobs,
+            longest_job_seconds: patience.as_secs_f64(),
+            is_lower_bound: true,
+            failures: Vec::new(),
+        };
+    }
     let seconds = |&shape| predict(&trials, &shapes, shape, |trial| trial.rehearsal.seconds);
-    let jobs: Vec<f64> = shapes.iter().map(seconds).collect();
-    let (replicate, longest) = match trials.is_empty() {
-        true => (PATIENCE.as_secs_f64(), PATIENCE.as_secs_f64()),
-        false => (jobs.iter().sum(), jobs.iter().copied().fold(0.0, f64::max)),
+    let seconds: Vec<f64> = shapes.iter().map(seconds).collect();
+    let in_study = |failure: TrialFailure| TrialFailure {
+        scenario: scenarios[failure.scenario],
+        pipeline: kind.pipelines[failure.pipeline],
+        ..failure
     };
     Estimate {
-        core_seconds: replicate * study.grid().replicates as f64,
-        longest_job_seconds: longest,
-        is_lower_bound: trials.is_empty(),
-        failures: first_failures(&trials),
+        core_seconds: seconds.iter().zip(kind.jobs.values()).map(|(each, jobs)| each * jobs).sum(),
+        longest_job_seconds: seconds.iter().copied().fold(0.0, f64::max),
+        is_lower_bound: false,
+        failures: first_failures(&trials).into_iter().map(in_study).collect(),
     }
 }
 
-/// Each trial so far, with its scenario's position.
+/// Each trial so far, with its scenario's position among those being timed.
 type Trials = Vec<(usize, Trial)>;
 
 fn run_trials(
     work: &Work,
     sources: &[Source],
     shapes: &[Shape],
-    jobs: &[(usize, Seed)],
+    (jobs, share): (&[(usize, Seed)], f64),
     progress: &Sender<Trials>,
 ) {
     let start = Instant::now();
@@ -95,13 +129,13 @@ fn run_trials(
     // Nobody listens once patience has run out, and by then the budget is spent too.
     let report = |trials: &Trials| progress.send(trials.clone()).is_ok();
     let (largest, seed) = jobs[0];
-    work.growing(&sources[largest], seed, LARGEST_JOB_SECONDS, |trial| {
+    work.growing(&sources[largest], seed, share * LARGEST_JOB_SECONDS, |trial| {
         trials = vec![(largest, trial)];
         report(&trials);
     });
     for &(scenario, seed) in &jobs[1..] {
         let effort = predict(&trials, shapes, shapes[scenario], |trial| trial.effort);
-        if start.elapsed().as_secs_f64() + effort <= BUDGET_SECONDS {
+        if start.elapsed().as_secs_f64() + effort <= share * BUDGET_SECONDS {
             trials.push((scenario, work.whole(&sources[scenario], seed)));
             report(&trials);
         }
