@@ -99,12 +99,14 @@ pub mod split;
 
 mod algebra;
 mod context;
+mod footprint;
 mod memo;
 mod pipeline;
 
 pub use context::{Context, Failure};
 pub use data::{Dataset, Feature, Sample, Shape};
 pub use evaluate::{Outcome, Replicate, Source};
+pub use footprint::{Extent, Footprint};
 pub use kernel::{check_simd_variable, instruction_sets};
 pub use method::{Invalid, Method};
 pub use pipeline::Pipeline;

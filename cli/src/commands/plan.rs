@@ -12,7 +12,7 @@ use worker::plan::{self, Estimate, Memory, Workload};
 
 use crate::error::Result;
 use crate::output::{note, print};
-use crate::running::load;
+use crate::running::{load, threads_from};
 use crate::words::{counted, duration, significant};
 
 /// The most failures of a trial that are shown.
@@ -26,6 +26,9 @@ pub struct Arguments {
     /// Cost only the rows that this results directory lacks
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Give the memory for this many threads [default: one for each core that it may use]
+    #[arg(long, value_name = "N", value_parser = threads_from(1))]
+    threads: Option<usize>,
     /// Plan this many replicates, in place of the file's count
     #[arg(long, value_name = "R")]
     replicates: Option<usize>,
@@ -68,14 +71,18 @@ impl Arguments {
         if let Some(out) = &self.out {
             let missing = match workload.rows() {
                 0 => {
-                    return print(format!("\n{} has every row: nothing to compute.", out.display()));
+                    return print(format!(
+                        "\n{} has every row: nothing to compute.",
+                        out.display()
+                    ));
                 }
                 1 => "1 row is".to_owned(),
                 rows => format!("{rows} rows are"),
             };
             print(format!("\n{missing} missing from {}, at this cost:", out.display()))?;
         }
-        print(format!("\n{}", cost(&estimate, Memory::of(&study))))?;
+        let threads = self.threads.unwrap_or_else(worker::available_threads);
+        print(format!("\n{}", cost(&estimate, Memory::of(&study), threads)))?;
         print(self.submission(&estimate))?;
         note(format!("Next: `skewlab run {}`", self.target()));
         Ok(())
@@ -152,16 +159,18 @@ fn warnings(study: &Study, files: &[DataFile], estimate: &Estimate) -> Vec<Strin
     of_files.chain(plan::warnings(study)).chain(failures).chain(more).collect()
 }
 
-fn cost(estimate: &Estimate, memory: Memory) -> String {
+fn cost(estimate: &Estimate, memory: Memory, threads: usize) -> String {
     let about = if estimate.is_lower_bound { "more than" } else { "about" };
     let megabytes = |bytes: usize| bytes.div_ceil(1_000_000);
     format!(
         "Time:   {about} {} core-hours ({} on one core of this machine); the longest job {about} {}\n\
-         Memory: about {} MB a process, plus {} MB a thread",
+         Memory: about {} MB a process, plus {} MB a thread\n        which is {} MB with {}",
         significant(estimate.core_seconds / 3600.0),
         duration(estimate.core_seconds),
         duration(estimate.longest_job_seconds),
-        megabytes(memory.shared),
-        megabytes(memory.each_thread),
+        megabytes(memory.shared()),
+        megabytes((memory.total(threads) - memory.shared()) / threads),
+        megabytes(memory.total(threads)),
+        counted(threads, "thread"),
     )
 }

@@ -43,3 +43,39 @@ fn with_a_directory_only_the_missing_rows_are_costed() {
     assert!(figures(&grown, "Time:")[0] > 0.0);
     assert_eq!(lab.read("out/study.json"), stored);
 }
+
+#[test]
+fn memory_counts_a_forests_trees_and_submit_asks_for_it() {
+    let study = |trees: usize| {
+        format!(
+            "replicates = 8\n[[methods]]\nmodel = {{ kind = 'forest', n_estimators = {trees} }}\n\
+             [[data]]\nkind = 'hypercube'\nn = 300\nfeatures = 2\ninformative = 1\nseparation = 0.01"
+        )
+    };
+    let each_thread = |trees: usize| {
+        let plan = Lab::with(&study(trees)).skewlab("plan study.toml --threads 1").exits(0);
+        figures(&plan.stdout, "Memory:")[1]
+    };
+    // On noise a tree has at least 30 leaves, of 48 bytes.
+    assert!(each_thread(10_100) > each_thread(100) + 14.0);
+
+    let submit = "submit study.toml --time 1h --workers 1 --cpus 4 --chain 1 --dry-run";
+    let gigabytes = |trees: usize| {
+        let script = Lab::with(&study(trees)).skewlab(submit).exits(0).stdout;
+        let (_, amount) = script.split_once("--mem=").unwrap();
+        amount.split_once('G').unwrap().0.parse::<usize>().unwrap()
+    };
+    assert!(gigabytes(100_000) > gigabytes(100));
+}
+
+#[test]
+fn threads_without_a_job_add_little_memory() {
+    let total = |replicates: usize| {
+        let lab = Lab::with(&format!(
+            "replicates = {replicates}\n[[methods]]\nselector = {{ kind = 'top', size = 1, ranking = 'random' }}\n\
+             [[data]]\nkind = 'hypercube'\nn = 20_000\nfeatures = 200\ninformative = 1"
+        ));
+        figures(&lab.skewlab("plan study.toml --threads 16").exits(0).stdout, "        which is")[0]
+    };
+    assert!(3.0 * total(1) < total(16));
+}

@@ -134,6 +134,11 @@ impl Generator for Hypercube {
         let x = Array2::from_shape_vec((self.n, self.features), values).expect("whole rows");
         Ok(Dataset { x, y, features: features.collect() })
     }
+
+    fn working_bytes(&self) -> usize {
+        // The informative columns are drawn and mixed in single precision first.
+        self.n * (16 * self.informative + 8 * self.redundant + 16)
+    }
 }
 
 impl Hypercube {

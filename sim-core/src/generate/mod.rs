@@ -27,6 +27,12 @@ pub trait Generator: Send + Sync + 'static {
 
     /// Draws one data set.
     fn generate(&self, context: &Context) -> Result<Dataset, Failure>;
+
+    /// The memory of drawing, besides the data set. Unless it says otherwise, one more copy.
+    fn working_bytes(&self) -> usize {
+        let Shape { rows, features, .. } = self.shape();
+        rows * features * size_of::<f64>()
+    }
 }
 
 family!(

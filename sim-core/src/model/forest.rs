@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::cart::{FittedTrees, Grower, Limits, MaxFeatures};
 use super::{ClassWeight, Fit, Fitted, Model};
-use crate::Failure;
 use crate::data::rows_of_class;
 use crate::kernel::node_rows::Weighted;
 use crate::method::{Parameters, Versions};
 use crate::random::Stream;
+use crate::{Extent, Failure, Footprint};
 
 /// A fit keeps bootstraps of this many draws in all, which is 100 trees of 40,000 rows in 16 MB.
 const KEPT_DRAWS: usize = 4_000_000;
@@ -62,6 +62,12 @@ impl Parameters for Forest {
 impl Model for Forest {
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
         Ok(Box::new(self.fit_keeping(fit, KEPT_DRAWS)?))
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        let draws = (self.n_estimators * input.rows).min(KEPT_DRAWS) + 2 * input.rows;
+        // A bootstrap has 63% of the rows.
+        self.limits.footprint(input, self.n_estimators, 0.63).plus(draws * size_of::<i32>())
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Fit, Fitted, Model, Scores};
 use crate::method::Parameters;
 use crate::neighbours::{MAX_NEIGHBOURS, Neighbour, Neighbours, inverse_distance_weights};
-use crate::{Failure, Sample};
+use crate::{Extent, Failure, Footprint, Sample};
 
 /// The share of positives among the nearest training rows, by Euclidean distance. Of equally
 /// distant rows, the earlier is nearer.
@@ -65,6 +65,11 @@ impl Model for Knn {
 
     fn has_importance(&self) -> bool {
         false
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        // A copy of the selected columns, and a search for a third as many rows.
+        Footprint::new(input, input.bytes() + input.search_bytes(input.rows / 3, self.k))
     }
 }
 

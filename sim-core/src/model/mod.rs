@@ -27,7 +27,7 @@ pub use training::{ClassWeight, Training};
 pub use tree::Tree;
 
 use crate::method::{Entry, Parameters, family};
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 /// A classifier before it is fitted.
 pub trait Model: Send + Sync + 'static {
@@ -42,6 +42,11 @@ pub trait Model: Send + Sync + 'static {
     /// False only for `none`.
     fn predicts(&self) -> bool {
         true
+    }
+
+    /// The memory of one fit to rows of this size, and of scoring as many.
+    fn footprint(&self, input: Extent) -> Footprint {
+        Footprint::usual(input)
     }
 }
 
@@ -159,5 +164,9 @@ impl Model for NoModel {
 
     fn predicts(&self) -> bool {
         false
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        Footprint::new(input, 0)
     }
 }

@@ -20,6 +20,11 @@ pub(super) struct Trees {
 }
 
 impl Trees {
+    /// The memory of trees with this many leaves in all. Their lists are copied as they grow.
+    pub fn bytes(leaves: usize) -> usize {
+        3 * leaves * (size_of::<Node>() + size_of::<f64>())
+    }
+
     /// Starts a tree, and gives its root.
     #[inline]
     pub fn plant(&mut self) -> u32 {

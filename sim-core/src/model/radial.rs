@@ -28,6 +28,15 @@ pub(crate) fn support_vectors(sample: &Sample, context: &Context) -> Vec<bool> {
     coefficients.iter().map(|&coefficient| coefficient != 0.0).collect()
 }
 
+/// The memory of finding the support vectors of rows of this size.
+pub(crate) fn working_bytes(input: crate::Extent) -> usize {
+    let pairs = input.rows * input.rows;
+    let has_gram = input.rows <= MAX_GRAM_ROWS.min(8 * input.columns);
+    let kernel = if has_gram { pairs * size_of::<f64>() } else { input.bytes() / 2 };
+    // Only the rows of free coefficients are cached, and few are free.
+    kernel + super::smo::CACHE.min(pairs * size_of::<f32>() / 8) + 64 * input.rows
+}
+
 /// One over the number of columns times the variance of all the values.
 fn gamma(values: &[f64], means: &[f64]) -> f64 {
     let mean = means.iter().sum::<f64>() / means.len() as f64;

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::Training;
 use crate::kernel::buckets::Column;
+use crate::{Extent, Footprint};
 
 /// One column, sorted once for every tree that is grown on it.
 pub(super) struct RankedColumn {
@@ -30,6 +31,15 @@ impl RankedColumn {
         }
         Self { values, rows: Column::new(ranks, &training.y) }
     }
+}
+
+/// The memory of ranking every column, which is done on a transposed copy of the rows.
+pub(super) fn footprint(input: Extent) -> Footprint {
+    // A rank, a bucket and at worst a distinct value for each row, in three lists.
+    let ranks = 13 * input.values() + 160 * input.columns;
+    Footprint::new(input, 16 * input.rows)
+        .with_view("columns", input.bytes())
+        .with_view("ranks", ranks)
 }
 
 /// The number halfway from `low` to `high`, or `low` where there is none below `high`.

@@ -7,7 +7,7 @@ use crate::kernel::{Aligned, FLAT, Gradients, PANEL};
 /// The violation of the optimality conditions that is accepted, as in LIBSVM.
 const TOLERANCE: f32 = 1e-3;
 /// The most bytes of kernel rows to keep.
-const CACHE: usize = 256 << 20;
+pub(super) const CACHE: usize = 256 << 20;
 
 /// A kernel matrix with ones on its diagonal.
 pub(super) trait KernelRows {

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::cart::{FittedTrees, Grower, Limits, Searches};
 use super::{ClassWeight, Fit, Fitted, Model};
-use crate::Failure;
 use crate::kernel::node_rows::Weighted;
 use crate::method::Parameters;
+use crate::{Extent, Failure, Footprint};
 
 /// A decision tree with exact Gini splits at midpoints, fully grown unless limited. A feature's
 /// importance is its share of the decrease in impurity.
@@ -46,5 +46,9 @@ impl Model for Tree {
             grower.grow_after(&mut searches, &Weighted::new(&vec![1; y.len()], y), &mut ties);
         })?;
         Ok(Box::new(FittedTree { grown, reused: Mutex::new(searches) }))
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        self.limits.footprint(input, 1, 1.0)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Ranking;
 use crate::method::{Entry, Family};
 use crate::model::{Fit, Model, Training};
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 struct Importance(Arc<dyn Model>);
 
@@ -21,5 +21,9 @@ impl Ranking for Importance {
         let features: Vec<usize> = (0..training.x.ncols()).collect();
         let fitted = self.0.fit(&Fit { training, features: &features, previous: None, context })?;
         fitted.importance()?.ok_or_else(|| Failure("the model gave no importances".to_owned()))
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        self.0.footprint(input)
     }
 }

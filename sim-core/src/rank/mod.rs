@@ -11,13 +11,18 @@ pub use univariate::{Anova, Correlation};
 
 use crate::method::{Entry, family};
 use crate::model::Training;
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 /// Scores every column of the training rows.
 pub trait Ranking: Send + Sync + 'static {
     /// One score a column; higher ranks earlier. It must not use rayon: pipelines that share the
     /// ranking wait for it.
     fn scores(&self, training: &Training, context: &Context) -> Result<Vec<f64>, Failure>;
+
+    /// The memory of ranking rows of this size.
+    fn footprint(&self, input: Extent) -> Footprint {
+        Footprint::usual(input)
+    }
 }
 
 family!(

@@ -8,7 +8,7 @@ use crate::algebra::{Digits, principal_axes};
 use crate::generate::MAX_FEATURES;
 use crate::method::Parameters;
 use crate::model::Training;
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 /// The sum of a feature's absolute loadings on the first principal components. It ignores the
 /// labels, and favours features that are correlated with others.
@@ -44,5 +44,10 @@ impl Ranking for Pcl {
         }
         let loadings = axes.columns().into_iter();
         Ok(loadings.map(|loadings| loadings.iter().map(|loading| loading.abs()).sum()).collect())
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        let axes = self.components.min(input.rows).min(input.columns) * input.columns;
+        Footprint::new(input, 3 * input.gram_bytes() + 2 * axes * size_of::<f64>())
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Ranking;
 use crate::method::Parameters;
 use crate::model::Training;
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 /// A random order: the floor that any other ranking should beat.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -23,5 +23,9 @@ impl Ranking for RandomOrder {
     fn scores(&self, training: &Training, context: &Context) -> Result<Vec<f64>, Failure> {
         let mut stream = context.seed.stream();
         Ok((0..training.x.ncols()).map(|_| stream.random()).collect())
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        Footprint::new(input, 64 * input.columns)
     }
 }

@@ -7,7 +7,7 @@ use super::Ranking;
 use crate::data::class_counts;
 use crate::method::Parameters;
 use crate::model::Training;
-use crate::{Context, Failure, Sample};
+use crate::{Context, Extent, Failure, Footprint, Sample};
 
 /// The F statistic of a one-way analysis of variance between the classes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -24,6 +24,10 @@ impl Ranking for Anova {
         let freedom = (training.y.len() - 2).max(1) as f64;
         Ok(score_columns(training, |between, within| freedom * between / within))
     }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        Footprint::new(input, 64 * input.columns)
+    }
 }
 
 /// The absolute point-biserial correlation with the label.
@@ -39,6 +43,10 @@ impl Parameters for Correlation {
 impl Ranking for Correlation {
     fn scores(&self, training: &Training, _: &Context) -> Result<Vec<f64>, Failure> {
         Ok(score_columns(training, |between, within| (between / (between + within)).sqrt()))
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        Footprint::new(input, 64 * input.columns)
     }
 }
 

@@ -12,15 +12,17 @@ pub use autoencoder::Autoencoder;
 pub use pca::Pca;
 
 use crate::method::{Entry, Parameters, family};
-use crate::{Context, Failure, Sample};
+use crate::{Context, Extent, Failure, Footprint, Sample};
 
 /// Learns a projection from training rows.
 pub trait Reducer: Send + Sync + 'static {
     /// What it learned, or `None` to keep the columns as they are.
     fn fit(&self, sample: &Sample, context: &Context) -> Result<Option<Reduced>, Failure>;
 
-    /// What it makes of this many prepared rows and columns, for planning.
-    fn footprint(&self, rows: usize, columns: usize) -> Footprint;
+    /// The memory of learning from rows of this size, and the most columns that it gives.
+    fn footprint(&self, input: Extent) -> Footprint {
+        Footprint::usual(input)
+    }
 }
 
 /// A projection, and the rows that it was learned from.
@@ -29,15 +31,6 @@ pub struct Reduced {
     pub projection: Box<dyn Projection>,
     /// The training rows, encoded.
     pub latent: Array2<f64>,
-}
-
-/// The most that a reducer gives and takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Footprint {
-    /// The columns that later stages work on.
-    pub columns: usize,
-    /// The memory that fitting needs, besides the prepared rows.
-    pub bytes: usize,
 }
 
 /// A fitted map from prepared columns to latent ones.
@@ -70,7 +63,7 @@ impl Reducer for NoReducer {
         Ok(None)
     }
 
-    fn footprint(&self, _: usize, columns: usize) -> Footprint {
-        Footprint { columns, bytes: 0 }
+    fn footprint(&self, input: Extent) -> Footprint {
+        Footprint::new(input, 0)
     }
 }

@@ -5,12 +5,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::standardised::standardised;
-use super::{Footprint, Projection, Reduced, Reducer};
+use super::{Projection, Reduced, Reducer};
 use crate::algebra::{Digits, column_means, principal_axes};
 use crate::generate::MAX_FEATURES;
 use crate::kernel::{product, set_product};
 use crate::method::Parameters;
-use crate::{Context, Failure, Sample};
+use crate::{Context, Extent, Failure, Footprint, Sample};
 
 /// The first principal components of the training rows, as z-scores.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -45,12 +45,14 @@ impl Reducer for Pca {
         Ok(Some(standardised(Axes { means: means.into(), axes }, sample.x.view())))
     }
 
-    fn footprint(&self, rows: usize, columns: usize) -> Footprint {
+    fn footprint(&self, input: Extent) -> Footprint {
+        let Extent { rows, columns, .. } = input;
         let rank = rows.min(columns);
         let kept = self.components.min(rank);
         // The dot products, and their eigenvectors twice; the axes, and their transpose.
         let values = 3 * rank * rank + 2 * kept * columns;
-        Footprint { columns: kept, bytes: values * size_of::<f64>() }
+        let output = Extent { columns: kept, ..input };
+        Footprint { output, ..Footprint::new(input, values * size_of::<f64>()) }
     }
 }
 

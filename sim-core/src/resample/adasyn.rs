@@ -9,7 +9,7 @@ use super::{Resampled, Resampler, Smote, smote};
 use crate::method::Parameters;
 use crate::model::Training;
 use crate::random::Stream;
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 /// SMOTE in which each minority row starts new rows in proportion to the majority rows among its
 /// `k` nearest of either class.
@@ -58,6 +58,10 @@ impl Resampler for Adasyn {
 
     fn neighbours(&self) -> Option<usize> {
         Some(self.smote.k)
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        self.smote.footprint(input).plus(input.search_bytes(input.minority, self.smote.k))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::method::Parameters;
 use crate::model::Training;
 use crate::neighbours::MAX_NEIGHBOURS;
 use crate::random::{Stream, uniform};
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 /// SMOTE from the minority rows in danger: those of whose `m` nearest rows at least half, but not
 /// all, are the majority's.
@@ -78,6 +78,10 @@ impl Resampler for BorderlineSmote {
 
     fn neighbours(&self) -> Option<usize> {
         Some(self.smote.k)
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        self.smote.footprint(input).plus(input.search_bytes(input.minority, self.m))
     }
 }
 

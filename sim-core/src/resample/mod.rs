@@ -24,7 +24,7 @@ pub use svm_smote::SvmSmote;
 
 use crate::method::{Entry, Parameters, family};
 use crate::model::Training;
-use crate::{Context, Failure, Sample};
+use crate::{Context, Extent, Failure, Footprint, Sample};
 
 pub(crate) const EXTSMOTE_PAPER: &str = "Matharaarachchi, Domaratzki and Muthukumarana (2024), Machine Learning with Applications 18, 100597";
 
@@ -36,6 +36,11 @@ pub trait Resampler: Send + Sync + 'static {
     /// How many minority neighbours it looks for, so that a plan can warn of too few.
     fn neighbours(&self) -> Option<usize> {
         None
+    }
+
+    /// The memory of resampling rows of this size, and the most rows that it gives.
+    fn footprint(&self, input: Extent) -> Footprint {
+        Footprint::oversampling(input, 1.0).plus(Footprint::usual(input).working)
     }
 }
 
@@ -117,5 +122,9 @@ impl Parameters for NoResampler {
 impl Resampler for NoResampler {
     fn resample(&self, sample: &Training, _: &Context) -> Result<Resampled, Failure> {
         Ok(Resampled::unchanged(sample))
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        Footprint::new(input, input.rows * size_of::<usize>())
     }
 }

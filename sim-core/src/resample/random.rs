@@ -10,7 +10,7 @@ use super::{Resampled, Resampler};
 use crate::data::rows_of_class;
 use crate::method::Parameters;
 use crate::model::Training;
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 /// Repeats minority rows, drawn with replacement.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -43,6 +43,10 @@ impl Resampler for RandomOver {
             kept: (0..sample.y.len()).chain(copies).collect(),
             ..Resampled::unchanged(sample)
         })
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        Footprint::oversampling(input, self.ratio)
     }
 }
 
@@ -77,5 +81,12 @@ impl Resampler for RandomUnder {
         kept.extend(&*chosen);
         kept.sort_unstable();
         Ok(Resampled { kept, ..Resampled::unchanged(sample) })
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        let majority =
+            (input.rows - input.minority).min((input.minority as f64 / self.ratio) as usize);
+        let output = Extent { rows: input.minority + majority, ..input };
+        Footprint { output, ..Footprint::new(input, 2 * input.rows * size_of::<usize>()) }
     }
 }

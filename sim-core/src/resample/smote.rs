@@ -11,7 +11,7 @@ use crate::method::Parameters;
 use crate::model::Training;
 use crate::neighbours::MAX_NEIGHBOURS;
 use crate::random::Stream;
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 /// Each new row lies at a random point between a random minority row and one of its nearest
 /// minority neighbours.
@@ -47,6 +47,12 @@ impl Resampler for Smote {
 
     fn neighbours(&self) -> Option<usize> {
         Some(self.k)
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        let minority = Extent { rows: input.minority, ..input };
+        Footprint::oversampling(input, self.ratio)
+            .plus(minority.search_bytes(minority.rows, self.k))
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Resampled, Resampler, Smote, smote};
 use crate::method::Parameters;
 use crate::model::Training;
 use crate::neighbours::{Densities, LOF_NEIGHBOURS, LOF_THRESHOLD, MAX_NEIGHBOURS};
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 /// SMOTE, after which a new row is dropped if it is an outlier among the real minority rows, by
 /// its local outlier factor. It may therefore end below `ratio`.
@@ -58,5 +58,12 @@ impl Resampler for SmoteLof {
 
     fn neighbours(&self) -> Option<usize> {
         Some(self.smote.k)
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        let (smote, minority) =
+            (self.smote.footprint(input), Extent { rows: input.minority, ..input });
+        let search = minority.search_bytes(smote.output.minority, self.lof_k);
+        smote.plus(search)
     }
 }

@@ -9,10 +9,10 @@ use super::minority::Minority;
 use super::{Resampled, Resampler, Smote, smote};
 use crate::method::Parameters;
 use crate::model::Training;
-use crate::model::radial::support_vectors;
+use crate::model::radial::{support_vectors, working_bytes};
 use crate::neighbours::MAX_NEIGHBOURS;
 use crate::random::draw;
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 /// SMOTE from the minority's support vectors in a radial SVM. New rows lie towards the neighbours
 /// of a vector that is in danger, and away from those of one that is safe.
@@ -81,5 +81,10 @@ impl Resampler for SvmSmote {
 
     fn neighbours(&self) -> Option<usize> {
         Some(self.smote.k)
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        let search = input.search_bytes(input.minority, self.m);
+        self.smote.footprint(input).plus(search.max(working_bytes(input)))
     }
 }

@@ -1,29 +1,39 @@
-//! Estimates a study's memory from the copies of its data that a job holds.
+//! Estimates the memory of a process that runs a study, and how much it may do at once.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use sim_core::Source;
 use study::Study;
 
-/// The program, the scheduler and the rows that wait to be written.
-const PROGRAM_BYTES: usize = 100_000_000;
-/// A job's data as drawn and as prepared, and what the allocator has yet to give back.
-const COPIES_OF_THE_DATA: usize = 3;
-/// A training fold, and the layouts that models make of it.
-const COPIES_OF_A_FOLD: usize = 2;
+use super::job_memory::{JobTree, Levels};
+
+// These were fitted to measured peaks, and `.ci/checks/memory` holds them to those.
+
+/// The program and its allocator.
+const PROGRAM_BYTES: usize = 75_000_000;
+/// A thread's stack, and the allocator's pages for it.
+const THREAD_BYTES: usize = 6_000_000;
+/// A scenario or a pipeline: in the study, and in the copies of it that are written and checked.
+const DEFINITION_BYTES: usize = 6_000;
+/// A table, and what reading its file holds besides.
+const COPIES_OF_A_TABLE: usize = 3;
+/// One split of one result, as it is queued, sorted and written.
+const RESULT_BYTES: usize = 2_500;
+/// Past this, results are spilled to disk.
+const MOST_RESULT_BYTES: usize = 250_000_000;
+/// The allocator keeps what was freed for a while.
+const SLACK: f64 = 1.3;
+/// A thread that waits for others takes on more work meanwhile, and so holds several splits.
+const NESTING: usize = 4;
 
 /// The memory that running a study needs, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Memory {
-    /// For a process, however many threads it has.
-    pub shared: usize,
-    /// For each thread, on the study's largest job.
-    pub each_thread: usize,
-    /// The part of that which threads share when they work on one job.
-    each_job: usize,
-    /// The most threads on one job that hold the rest each for itself.
-    branches: usize,
+    shared: usize,
+    /// The largest of any job, level by level.
+    levels: Levels,
+    jobs: usize,
 }
 
 /// How much a process may do at once.
@@ -40,60 +50,66 @@ pub struct Capacity {
 impl Memory {
     /// The estimate for `study`. Users' own methods need their interpreter's memory besides.
     pub fn of(study: &Study) -> Self {
-        // For each reducer, the most training sets that a pipeline holds, and whether any resamples.
-        let mut reducers = BTreeMap::new();
-        let mut branches = BTreeSet::new();
-        for pipeline in study.pipelines().iter().map(|it| &it.pipeline) {
-            let entry = reducers.entry(pipeline.reducer.identity());
-            let (_, sets, resamples) = entry.or_insert((&pipeline.reducer, 1, false));
-            // Together, k inner folds and the whole hold each training row k times.
-            *sets = pipeline.inner_folds(study.evaluation()).unwrap_or(1).max(*sets);
-            *resamples |= pipeline.resampler.name() != "none";
-            branches.insert((pipeline.reducer.identity(), pipeline.resampler.identity()));
-        }
-        let splits = study.evaluation().folds.unwrap_or(1);
-        let mut tables = HashMap::new();
-        let (mut data, mut largest) = (0, 0);
+        let pipelines = study.pipelines().iter().map(|it| &it.pipeline);
+        let tree = JobTree::new(pipelines, study.evaluation());
+        let (mut tables, mut seen, mut levels) =
+            (HashMap::new(), BTreeSet::new(), Levels::default());
+        let mut most_columns = 0;
         for (scenario, record) in study.scenarios().iter().zip(&study.snapshot().scenarios) {
-            let (shape, columns) = (record.shape, scenario.source.most_columns());
-            if let Source::Table(table) | Source::Subsample(table, _) = &scenario.source {
-                tables.insert(Arc::as_ptr(table), table.x.len());
+            let (source, shape) = (&scenario.source, record.shape);
+            let drawing = match source {
+                Source::Generated(generator) => Some(generator.working_bytes()),
+                Source::Table(table) | Source::Subsample(table, _) => {
+                    tables.insert(Arc::as_ptr(table), table.x.len() * size_of::<f64>());
+                    None
+                }
+            };
+            let columns = source.most_columns();
+            most_columns = columns.max(most_columns);
+            if seen.insert((shape.rows, shape.positives, shape.features, columns, drawing)) {
+                for (most, level) in levels.iter_mut().zip(tree.levels(source)) {
+                    most.bytes = most.bytes.max((SLACK * level.bytes as f64) as usize);
+                    most.nodes = most.nodes.max(level.nodes);
+                }
             }
-            let majority = shape.positives.max(shape.rows - shape.positives);
-            let branch = reducers.values().map(|&(reducer, sets, resamples)| {
-                let footprint = reducer.footprint(shape.rows, columns);
-                let rows = if resamples { 2 * majority } else { shape.rows };
-                footprint
-                    .bytes
-                    .max(COPIES_OF_A_FOLD * sets * rows * footprint.columns * size_of::<f64>())
-            });
-            let copy = shape.rows * columns * size_of::<f64>();
-            data = data.max(copy);
-            largest = largest.max(COPIES_OF_THE_DATA * copy + branch.max().unwrap_or(0));
         }
-        let held: usize = tables.values().sum();
-        Self {
-            shared: PROGRAM_BYTES + held * size_of::<f64>(),
-            each_thread: largest,
-            // Under cross-validation each thread splits and prepares the data anew.
-            each_job: if splits == 1 { COPIES_OF_THE_DATA * data } else { data },
-            branches: splits * branches.len(),
-        }
+        let grid = study.grid();
+        // Files are read one at a time.
+        let reading = (COPIES_OF_A_TABLE - 1) * tables.values().max().unwrap_or(&0);
+        // A result may name every column.
+        let results =
+            (grid.rows() * tree.splits()).saturating_mul(RESULT_BYTES + 16 * most_columns);
+        let shared = PROGRAM_BYTES
+            + (grid.scenarios + grid.pipelines) * DEFINITION_BYTES
+            + tables.values().sum::<usize>()
+            + reading
+            + results.min(MOST_RESULT_BYTES);
+        Self { shared, levels, jobs: grid.jobs() }
     }
 
-    /// For a process of `threads` threads.
+    /// For a process, however many threads it has.
+    pub fn shared(self) -> usize {
+        self.shared
+    }
+
+    /// For a process of `threads` threads. Those without a job share the data of the others'.
     pub fn total(self, threads: usize) -> usize {
-        self.shared + threads * self.each_thread
+        self.running(threads, threads)
+    }
+
+    fn running(self, threads: usize, jobs: usize) -> usize {
+        let jobs = jobs.min(self.jobs);
+        let nested = threads * NESTING.min(threads);
+        let most_at_once = [jobs, nested, nested, threads];
+        let held = (self.levels.iter().zip(most_at_once))
+            .map(|(level, most)| level.bytes * most.min(jobs * level.nodes));
+        self.shared + threads * THREAD_BYTES + held.sum::<usize>()
     }
 
     /// The most that fits in `bytes`, on up to `threads` threads. It gives up jobs before threads,
     /// since those without a job help with the others', and runs one job even if none fits.
     pub fn capacity(self, threads: usize, bytes: usize) -> Capacity {
-        let fits = |&(threads, jobs): &(usize, usize)| {
-            let holders = threads.min(jobs * self.branches);
-            self.shared + jobs * self.each_job + holders * (self.each_thread - self.each_job)
-                <= bytes
-        };
+        let fits = |&(threads, jobs): &(usize, usize)| self.running(threads, jobs) <= bytes;
         let fewer_jobs = (1..=threads).rev().map(|jobs| (threads, jobs));
         let fewer_threads = (1..threads).rev().map(|threads| (threads, 1));
         let (started, jobs) = fewer_jobs.chain(fewer_threads).find(fits).unwrap_or((1, 1));

@@ -1,5 +1,6 @@
 //! What a study will cost, and what to know before running it.
 
+mod job_memory;
 mod memory;
 mod outliers;
 mod time;

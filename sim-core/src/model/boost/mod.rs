@@ -12,14 +12,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::nodes::Trees;
-use super::ranked::{PerColumn, RankedColumn};
+use super::ranked::{self, PerColumn, RankedColumn};
 use super::{ClassWeight, Fit, Fitted, Model, Scores};
-use crate::Failure;
 use crate::data::class_counts;
 use crate::generate::MAX_ROWS;
-use crate::kernel::histogram::WIDTH;
+use crate::kernel::histogram::{Cell, STRETCH, WIDTH};
 use crate::method::Parameters;
 use crate::random::permutation;
+use crate::{Extent, Failure, Footprint};
 use bins::BinnedColumn;
 use gradients::Gradients;
 use grow::Grower;
@@ -144,6 +144,22 @@ impl Model for Boost {
             grower.take_step(&gradients, &mut trees, &mut margins);
         }
         Ok(Box::new(Booster { base, trees, features: fit.features.to_vec(), stages, margins }))
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        let Extent { rows, columns, .. } = input;
+        let leaves = self.num_leaves.min(rows / self.min_child_samples + 1);
+        let bins = self.max_bin.min(rows / 3 + 2).next_multiple_of(STRETCH);
+        // Only a leaf that can be split again keeps its histogram.
+        let open_leaves = leaves.min(rows / (2 * self.min_child_samples) + 1);
+        let histograms = open_leaves * bins * columns.next_multiple_of(WIDTH) * size_of::<Cell>();
+        let stages = self.n_estimators.min(columns) * rows * size_of::<f64>();
+        let by_row = rows * (columns.next_multiple_of(WIDTH) + leaves / 8 + 64);
+        let trees = Trees::bytes(self.n_estimators * leaves);
+        let binned = input.values() + columns * (bins * size_of::<f64>() + 128);
+        ranked::footprint(input)
+            .plus(histograms + stages + by_row + trees)
+            .with_view("bins", binned)
     }
 }
 

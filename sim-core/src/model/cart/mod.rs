@@ -13,9 +13,9 @@ pub use max_features::MaxFeatures;
 pub(super) use searches::Searches;
 
 use super::nodes::Trees;
-use super::{Fitted, Scores};
-use crate::Failure;
+use super::{Fitted, Scores, ranked};
 use crate::generate::MAX_ROWS;
+use crate::{Extent, Failure, Footprint};
 
 /// When a node stops being split.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -35,6 +35,19 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self { max_depth: None, min_samples_split: 2, min_samples_leaf: 1 }
+    }
+}
+
+impl Limits {
+    /// The memory of growing `trees` trees on noise, which takes the most leaves: `leaf_share` of
+    /// one for each minority row.
+    pub(super) fn footprint(&self, input: Extent, trees: usize, leaf_share: f64) -> Footprint {
+        let by_rows = input.rows / self.min_samples_leaf.max(self.min_samples_split / 2);
+        let by_depth = self.max_depth.map_or(usize::MAX, |depth| 1 << depth.min(32));
+        let leaves = ((leaf_share * input.minority as f64) as usize).min(by_rows).min(by_depth) + 1;
+        // A node's rows, and their keys in a batch of features.
+        let buffers = 64 * input.rows + 48 * input.columns;
+        ranked::footprint(input).plus(buffers + Trees::bytes(trees * leaves))
     }
 }
 

@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::design::{Design, fit_with};
 use super::line_search::line_search;
 use super::{LEAST_C, MOST_C, signed_costs};
-use crate::Failure;
 use crate::data::class_counts;
 use crate::kernel::{Aligned, Cholesky, LogisticRows, add_multiples, dot};
 use crate::method::Parameters;
 use crate::model::{ClassWeight, Fit, Fitted, Model};
+use crate::{Extent, Failure, Footprint};
 
 const MAX_HESSIANS: usize = 200;
 /// A Hessian costs about one step for every this many features.
@@ -67,6 +67,10 @@ impl Model for Logit {
             coefficients
         });
         Ok(Box::new(fitted?))
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        super::footprint(input)
     }
 }
 

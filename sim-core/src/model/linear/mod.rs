@@ -12,8 +12,8 @@ pub use logit::Logit;
 pub use svm::LinearSvm;
 
 use super::{ClassWeight, Fitted, Scores};
-use crate::Failure;
 use crate::kernel::Aligned;
+use crate::{Extent, Failure, Footprint};
 
 /// The range of `c`, within which no product of the solvers overflows.
 const LEAST_C: f64 = 1e-12;
@@ -24,6 +24,16 @@ fn signed_costs(y: &[bool], c: f64, class_weight: ClassWeight) -> Aligned {
     let [negative, positive] = class_weight.weights(y);
     let costs = [-c * negative, c * positive];
     Aligned::padded(y.iter().map(|&label| costs[usize::from(label)]))
+}
+
+/// The memory of either solver: a few numbers a row, a Hessian with its factor, and centred columns.
+fn footprint(input: Extent) -> Footprint {
+    let solver = Footprint::new(input, 64 * (input.rows + input.columns) + 2 * input.gram_bytes());
+    match input.columns <= input.rows {
+        true => solver.with_view("centred", input.bytes()),
+        // Wide rows are rewritten in a basis of their own.
+        false => solver.plus(2 * input.gram_bytes()),
+    }
 }
 
 /// A fitted linear model.

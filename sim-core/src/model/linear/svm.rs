@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::design::{Design, fit_with};
 use super::line_search::line_search;
 use super::{LEAST_C, MOST_C, signed_costs};
-use crate::Failure;
 use crate::kernel::{Aligned, Gap, HingeRows, add_multiples, dot};
 use crate::method::Parameters;
 use crate::model::{ClassWeight, Fit, Fitted, Model};
+use crate::{Extent, Failure, Footprint};
 
 const MAX_STEPS: usize = 500;
 /// The duality gap at which it stops, as a share of the objective.
@@ -65,6 +65,10 @@ impl Model for LinearSvm {
             coefficients
         });
         Ok(Box::new(fitted?))
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        super::footprint(input)
     }
 }
 

@@ -11,11 +11,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::standardised::standardised;
-use super::{Footprint, Projection, Reduced, Reducer};
+use super::{Projection, Reduced, Reducer};
 use crate::algebra::{column_means, column_squares};
 use crate::generate::MAX_VALUES;
 use crate::method::Parameters;
-use crate::{Context, Failure, Invalid, Sample};
+use crate::{Context, Extent, Failure, Footprint, Invalid, Sample};
 use network::Network;
 use training::{diverged, gather, train};
 
@@ -122,13 +122,15 @@ impl Reducer for Autoencoder {
         Ok(Some(reduced))
     }
 
-    fn footprint(&self, rows: usize, columns: usize) -> Footprint {
+    fn footprint(&self, input: Extent) -> Footprint {
+        let Extent { rows, columns, .. } = input;
         let latent = self.latent.min(columns);
         let units = 2 * (columns + self.hidden.iter().sum::<usize>() + latent);
         let batch = self.batch.max(BLOCK).min(rows);
         // Each weight has two moments and a best value. A unit has a value, a gradient and a target.
         let values = 4 * self.weights(columns) + rows * columns + 3 * batch * units;
-        Footprint { columns: latent, bytes: values * size_of::<f32>() }
+        let output = Extent { columns: latent, ..input };
+        Footprint { output, ..Footprint::new(input, values * size_of::<f32>()) }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::model::Training;
 use crate::neighbours::inverse_distance_weights;
 use crate::resample::minority::Minority;
 use crate::resample::{EXTSMOTE_PAPER, Resampled, Resampler, Smote};
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 /// Each new row is the mean of a random minority row's neighbours. A variational Bayesian Gaussian
 /// mixture is fitted to the minority, and a neighbour's weight is its probability of belonging to
@@ -68,6 +68,14 @@ impl Resampler for BgmmSmote {
 
     fn neighbours(&self) -> Option<usize> {
         Some(self.smote.k)
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        let minority = Extent { rows: input.minority, ..input };
+        // The minority's z-scores in three layouts, and three shares of each component in each row.
+        let mixture =
+            3 * minority.bytes() + 2 * minority.gram_bytes() + 24 * self.components * minority.rows;
+        self.smote.footprint(input).plus(mixture)
     }
 }
 

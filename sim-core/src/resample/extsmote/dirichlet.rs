@@ -12,7 +12,7 @@ use crate::neighbours::inverse_distance_weights;
 use crate::random::{Stream, draw};
 use crate::resample::minority::Minority;
 use crate::resample::{EXTSMOTE_PAPER, Resampled, Resampler, Smote};
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 /// Each new row is the mean of a random minority row's neighbours, with weights drawn from a
 /// Dirichlet distribution.
@@ -63,6 +63,10 @@ impl Resampler for DirichletExtSmote {
 
     fn neighbours(&self) -> Option<usize> {
         Some(self.smote.k)
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        self.smote.footprint(input)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::model::Training;
 use crate::neighbours::inverse_distance_weights;
 use crate::resample::minority::Minority;
 use crate::resample::{EXTSMOTE_PAPER, Resampled, Resampler, Smote};
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 /// Each new row is the mean of a random minority row's neighbours, weighted by their inverse
 /// distances from the minority's median, so that outliers count for little.
@@ -37,6 +37,10 @@ impl Resampler for DistanceExtSmote {
 
     fn neighbours(&self) -> Option<usize> {
         Some(self.smote.k)
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        self.smote.footprint(input)
     }
 }
 

@@ -13,7 +13,7 @@ use crate::neighbours::inverse_distance_weights;
 use crate::random::Stream;
 use crate::resample::minority::Minority;
 use crate::resample::{EXTSMOTE_PAPER, Resampled, Resampler, Smote};
-use crate::{Context, Failure};
+use crate::{Context, Extent, Failure, Footprint};
 
 /// Each new row is a weighted mean of a random minority row's neighbours. They are tables, whose
 /// probabilities start from their inverse distances to the minority's median and grow with each
@@ -56,6 +56,10 @@ impl Resampler for FcrpSmote {
 
     fn neighbours(&self) -> Option<usize> {
         Some(self.smote.k)
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        self.smote.footprint(input)
     }
 }
 
