@@ -8,8 +8,9 @@ use std::sync::Arc;
 use study::{Id, Snapshot, Study};
 
 use crate::draft::unless_gone;
+use crate::exported::Exported;
 use crate::layout::{ATTACHMENTS, CREDENTIALS, DAMAGED, JOIN, PARTS, RESULTS, SNAPSHOT};
-use crate::part::{self, Part};
+use crate::part;
 use crate::{At, Damage, Draft, StoreError, guard, presence, snapshot_file};
 
 /// A results directory, and the study that it held when it was opened.
@@ -27,10 +28,13 @@ impl Store {
             Ok(Some(snapshot)) => snapshot,
             // After a purge, the results may be all that is left.
             Ok(None) | Err(StoreError::Damaged(_)) => {
-                let published = Part::open(&directory.join(RESULTS)).ok();
-                match published.and_then(|results| results.snapshot()) {
-                    Some(snapshot) => snapshot,
-                    None => stored?.ok_or_else(|| StoreError::NotResults(directory.to_owned()))?,
+                let results = directory.join(RESULTS);
+                match (Exported::open(&results), stored) {
+                    (Ok(results), _) => results.snapshot().clone(),
+                    (_, Err(error)) | (Err(error @ StoreError::Damaged(_)), _) => {
+                        return Err(error);
+                    }
+                    _ => return Err(StoreError::NotResults(directory.to_owned())),
                 }
             }
             Err(error) => return Err(error),
@@ -80,6 +84,14 @@ impl Store {
     /// Where the results of a complete study stand.
     pub fn results_path(&self) -> PathBuf {
         self.directory.join(RESULTS)
+    }
+
+    /// Its `results.parquet`, if that is intact and of its study. Otherwise [`Self::read`] gives
+    /// the rows, more slowly, and says what is damaged.
+    pub fn published(&self) -> Option<Exported> {
+        let results = Exported::open(&self.results_path()).ok()?;
+        (*results.snapshot() == *self.snapshot && self.snapshot_damage().is_none())
+            .then_some(results)
     }
 
     /// Where `serve` tells workers how to reach it.
@@ -167,7 +179,10 @@ impl Store {
 
     pub(crate) fn write_snapshot(&self) -> Result<(), StoreError> {
         match snapshot_file::read(&self.directory) {
-            Ok(Some(found)) if found == *self.snapshot => return self.retire_stale_results(),
+            // Damaged results stay for the run's survey, which tells the user of them.
+            Ok(Some(found)) if found == *self.snapshot => {
+                return self.retire_intact_results(|study| study != Some(&found)).map(drop);
+            }
             Err(StoreError::Damaged(damage)) => self.move_to_damaged(&damage.path)?,
             _ => {}
         }

@@ -9,7 +9,7 @@ use study::{Slot, Snapshot};
 
 use crate::keys::{KEY_COLUMNS, Locator};
 use crate::part::{DIGEST_KEY, Part, ReadError};
-use crate::{At, Damage, Store, StoreError, stored_batch};
+use crate::{At, Damage, StoreError, stored_batch};
 
 const PARQUET_START: &[u8] = b"PAR1";
 
@@ -80,14 +80,5 @@ fn error_of(path: &Path, error: ReadError) -> StoreError {
         }
         ReadError::Damaged(damage) => damage.into(),
         ReadError::Fatal(error) => error,
-    }
-}
-
-impl Store {
-    /// Its `results.parquet`, if that is intact and of its study. Otherwise [`Self::read`] gives
-    /// the rows, more slowly, and says what is damaged.
-    pub fn published(&self) -> Option<Exported> {
-        let results = Exported::open(&self.results_path()).ok()?;
-        (results.snapshot == *self.snapshot && self.snapshot_damage().is_none()).then_some(results)
     }
 }

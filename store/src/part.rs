@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::{Schema, SchemaRef};
@@ -135,6 +136,14 @@ impl Part {
         let (Ok(schema), true) = (schema, has_usual_notes && self.has_keys()) else {
             return Ok(false);
         };
+        // pandas goes by the copy of the schema that Arrow keeps among the notes.
+        let footer = Arc::clone(self.metadata.metadata());
+        let copy = || ArrowReaderMetadata::try_new(footer, ArrowReaderOptions::new());
+        if decode(&self.path, &self.file, copy)?.schema().fields()
+            != self.metadata.schema().fields()
+        {
+            return Ok(false);
+        }
         let (locator, labeller) = (Locator::new(&snapshot), Labeller::new(&snapshot));
         let (mut digest, mut intact) = (Digest::default(), true);
         self.batches(ProjectionMask::all(), |batch| {

@@ -58,10 +58,18 @@ impl Store {
         &self,
         is_outdated: impl Fn(Option<&study::Snapshot>) -> bool,
     ) -> Result<(), StoreError> {
+        self.retire_intact_results(is_outdated)?.iter().try_for_each(|it| self.set_aside(it))
+    }
+
+    /// As [`Self::retire_results`], but a damaged file stays, and is given.
+    pub(crate) fn retire_intact_results(
+        &self,
+        is_outdated: impl Fn(Option<&study::Snapshot>) -> bool,
+    ) -> Result<Vec<Damage>, StoreError> {
         let (path, mut damaged) = (self.results_path(), Vec::new());
         let study = Part::open_unchecked(&path).ok().and_then(|results| results.snapshot());
         if !is_outdated(study.as_ref()) {
-            return Ok(());
+            return Ok(damaged);
         }
         visit_file(&path, &mut damaged, |results| {
             if self.parts_repeat(results)? {
@@ -73,7 +81,7 @@ impl Store {
             }
             Ok(())
         })?;
-        damaged.iter().try_for_each(|damage| self.set_aside(damage))
+        Ok(damaged)
     }
 
     /// Whether intact parts hold every row of an exported file.

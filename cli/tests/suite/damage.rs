@@ -23,6 +23,13 @@ fn every_reader_notices_a_changed_label_in_the_results_and_a_run_repairs_it() {
     assert_eq!(lab.status("out")["damaged_files"], 1);
     lab.skewlab("run out").exits(0).says("damaged/").says("0 to compute");
     assert_eq!(lab.digest("out"), digest);
+
+    replace(&lab, "out/results.parquet", r#""seed":7"#, r#""seed":3"#);
+    fs::create_dir(lab.path("kept")).unwrap();
+    fs::copy(lab.path("out/results.parquet"), lab.path("kept/results.parquet")).unwrap();
+    lab.skewlab("summary kept").exits(2).says("results.parquet is damaged");
+    lab.run("--out out").says("damaged/").says("0 to compute");
+    assert_eq!(lab.digest("out"), digest);
 }
 
 #[test]
@@ -62,6 +69,23 @@ fn a_changed_table_is_noticed_whatever_the_sample_and_is_not_merged() {
     lab.skewlab("verify a --sample 0").exits(1).says("attachments/").says("is damaged");
     lab.skewlab("merge a b --out c").exits(0).says("is damaged");
     lab.skewlab("verify c --sample 36").exits(0).says("36 equal");
+}
+
+#[test]
+fn cells_that_are_rebuilt_together_load_their_table_once() {
+    let lab = Lab::with(
+        "replicates = 1\ndata = [{ kind = 'file', path = 't.csv', target = 'y', n = [48, 60] }]
+        methods = [{ model = ['logit', 'tree'] }]",
+    );
+    lab.write("t.csv", table(0));
+    lab.run("--out out");
+    let store = store::Store::open(&lab.path("out")).unwrap();
+    let (mut tables, mut loads) = (Default::default(), 0);
+    for (scenario, pipeline) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        let open = |id| store.attachment(id).inspect(|_| loads += 1);
+        store.snapshot().only(scenario, pipeline).rebuild_sharing(&mut tables, open).unwrap();
+    }
+    assert_eq!(loads, 1);
 }
 
 /// The stored interpreter is a script that leaves a trace, so this needs no Python.
