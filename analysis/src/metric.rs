@@ -1,7 +1,7 @@
 //! The numeric columns of results.
 
 use sim_core::method::same_name;
-use sim_core::metrics::{Metrics, SelectionMetrics};
+use sim_core::metrics::{Best, Properties};
 use study::Snapshot;
 
 use crate::Refusal;
@@ -25,7 +25,7 @@ impl Metric {
 
     /// Every metric of a study, in the order of the columns.
     pub fn all(snapshot: &Snapshot) -> impl Iterator<Item = Self> {
-        (0..names(snapshot).count()).map(Self).chain([Self::SECONDS])
+        (0..snapshot.all_metrics().count()).map(Self).chain([Self::SECONDS])
     }
 
     /// The metric of a study that the user calls `word`.
@@ -37,21 +37,17 @@ impl Metric {
 
     /// Its column's name.
     pub fn name(self, snapshot: &Snapshot) -> &str {
-        names(snapshot).nth(self.0).unwrap_or("seconds")
+        snapshot.all_metrics().nth(self.0).map_or("seconds", |metric| &metric.name)
+    }
+
+    /// `None` for `seconds`.
+    fn properties(self, snapshot: &Snapshot) -> Option<&Properties> {
+        snapshot.all_metrics().nth(self.0).map(|metric| &metric.properties)
     }
 
     /// Its name in a figure or a sentence.
     pub(crate) fn title(self, snapshot: &Snapshot) -> &str {
-        match self {
-            Self::F1 => "F1",
-            Self::MCC => "MCC",
-            Self::PR_AUC => "PR-AUC",
-            Self::N_SELECTED => "Features",
-            Self::TPR_FS => "Informative kept",
-            Self::CORRECT_FS => "Correct selection",
-            Self::RANK_RATE => "Ranking rate",
-            _ => self.name(snapshot),
-        }
+        self.properties(snapshot).map_or("Seconds", |properties| &properties.title)
     }
 
     /// Its title inside a sentence.
@@ -63,23 +59,11 @@ impl Metric {
 
     /// `value` on a scale where higher is better.
     pub(crate) fn merit(self, snapshot: &Snapshot, value: f64) -> f64 {
-        match self.name(snapshot) {
-            "brier" | "n_selected" | "seconds" => -value,
-            _ => value,
-        }
+        self.properties(snapshot).map_or(Best::Lowest, |properties| properties.best).merit(value)
     }
 
     /// The least and the most that it can be.
     pub(crate) fn bounds(self, snapshot: &Snapshot) -> [f64; 2] {
-        match self.name(snapshot) {
-            "mcc" => [-1.0, 1.0],
-            "n_selected" | "seconds" => [0.0, f64::INFINITY],
-            _ => [0.0, 1.0],
-        }
+        self.properties(snapshot).map_or([0.0, f64::INFINITY], Properties::range)
     }
-}
-
-/// The names of a study's metric columns.
-fn names(_: &Snapshot) -> impl Iterator<Item = &str> {
-    Metrics::NAMES.into_iter().chain(SelectionMetrics::NAMES)
 }

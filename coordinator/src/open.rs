@@ -67,7 +67,7 @@ pub fn adopt(
 
 /// Makes the [`stored_study`] of a directory its study, if a method's version has risen.
 pub fn renew(store: Store, study: &Study, notice: impl FnMut(&str)) -> Result<Store, StoreError> {
-    if store.snapshot().renewed() == **store.snapshot() {
+    if store.snapshot().ids().eq(study.snapshot().ids()) {
         return Ok(store);
     }
     adopt(study, store.directory(), notice)

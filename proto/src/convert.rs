@@ -1,8 +1,7 @@
 //! Between messages and the study's own types. Every count fits 32 bits, by the limits of size.
 
-use sim_core::metrics::{Metrics, SelectionMetrics};
 use sim_core::select::Point;
-use study::Slot;
+use study::{Slot, Snapshot};
 
 use crate::{Job, Names, Row, RunningRow, Scatter, Split};
 
@@ -72,14 +71,20 @@ impl Scatter {
 }
 
 impl From<study::Row> for Row {
-    fn from(study::Row { slot, splits, message, seconds }: study::Row) -> Self {
+    fn from(study::Row { slot, splits, metrics, message, seconds }: study::Row) -> Self {
         let dense =
             |values: &[Option<f64>]| values.iter().map(|it| it.unwrap_or(f64::NAN)).collect();
         let splits = splits.into_iter().map(|split| Split {
             n_train: split.n_train as u32,
             n_test: split.n_test as u32,
-            metrics: dense(&split.metrics.values()),
-            selection: dense(&split.selection.values()),
+            metrics: dense(&split.metrics),
+            counts: split
+                .counts
+                .into_iter()
+                .flat_map(|it| it.counts())
+                .map(|it| it as u32)
+                .collect(),
+            chosen: split.chosen,
             selected: split.selected.map(|names| Names { names }),
             curve_sizes: split.curve.iter().map(|point| point.size as u32).collect(),
             curve_f1: split.curve.iter().map(|point| point.f1).collect(),
@@ -89,6 +94,7 @@ impl From<study::Row> for Row {
             pipeline: slot.pipeline as u32,
             replicate: slot.replicate as u32,
             splits: splits.collect(),
+            metrics: dense(&metrics),
             message,
             seconds,
         }
@@ -96,10 +102,10 @@ impl From<study::Row> for Row {
 }
 
 impl Row {
-    /// The row, if it is one of a study whose evaluation makes `splits` splits.
-    pub fn checked(self, splits: usize) -> Result<study::Row, Malformed> {
+    /// The row, if it is one of the study of `snapshot`.
+    pub fn checked(self, snapshot: &Snapshot) -> Result<study::Row, Malformed> {
         let is_failure = self.splits.is_empty() && self.message.is_some();
-        if !is_failure && self.splits.len() != splits {
+        if !is_failure && self.splits.len() != snapshot.splits() {
             return Err(Malformed("it has the wrong number of splits"));
         }
         if !(0.0..1e9).contains(&self.seconds) {
@@ -111,7 +117,16 @@ impl Row {
                 pipeline: self.pipeline as usize,
                 replicate: self.replicate as usize,
             },
-            splits: self.splits.into_iter().map(Split::checked).collect::<Result<_, _>>()?,
+            splits: self
+                .splits
+                .into_iter()
+                .map(|it| it.checked(snapshot))
+                .collect::<Result<_, _>>()?,
+            metrics: if is_failure {
+                Vec::new()
+            } else {
+                checked_metrics(&self.metrics, snapshot)?
+            },
             message: self.message,
             seconds: self.seconds,
         })
@@ -119,25 +134,40 @@ impl Row {
 }
 
 impl Split {
-    fn checked(self) -> Result<study::row::Split, Malformed> {
+    fn checked(self, snapshot: &Snapshot) -> Result<study::row::Split, Malformed> {
         if self.curve_sizes.len() != self.curve_f1.len() {
             return Err(Malformed("its curve has unequal numbers of sizes and scores"));
         }
+        if !self.curve_f1.iter().all(|f1| (0.0..=1.0 + 1e-9).contains(f1)) {
+            return Err(OUT_OF_RANGE);
+        }
+        let counts = match self.counts[..] {
+            [] => None,
+            [tp, fp, fn_, tn] => Some([tp, fp, fn_, tn].map(|count| count as usize).into()),
+            _ => return Err(Malformed("it has the wrong number of confusion counts")),
+        };
         let curve = self.curve_sizes.into_iter().zip(self.curve_f1);
-        let split = study::row::Split {
+        Ok(study::row::Split {
             n_train: self.n_train as usize,
             n_test: self.n_test as usize,
-            metrics: Metrics::from_values(sparse(&self.metrics)?),
-            selection: SelectionMetrics::from_values(sparse(&self.selection)?),
+            metrics: checked_metrics(&self.metrics, snapshot)?,
+            counts,
+            chosen: self.chosen,
             selected: self.selected.map(|selected| selected.names),
             curve: curve.map(|(size, f1)| Point { size: size as usize, f1 }).collect(),
-        };
-        split.is_in_range().then_some(split).ok_or(Malformed("a value is out of range"))
+        })
     }
 }
 
-fn sparse<const N: usize>(values: &[f64]) -> Result<[Option<f64>; N], Malformed> {
-    let values: [f64; N] =
-        values.try_into().or(Err(Malformed("it has the wrong number of metrics")))?;
-    Ok(values.map(|value| (!value.is_nan()).then_some(value)))
+const OUT_OF_RANGE: Malformed = Malformed("a value is out of range");
+
+fn checked_metrics(values: &[f64], snapshot: &Snapshot) -> Result<Vec<Option<f64>>, Malformed> {
+    if values.len() != snapshot.all_metrics().count() {
+        return Err(Malformed("it has the wrong number of metrics"));
+    }
+    let checked = snapshot.all_metrics().zip(values).map(|(metric, &value)| match value.is_nan() {
+        true => Ok(None),
+        false => metric.properties.allows(value).then_some(Some(value)).ok_or(OUT_OF_RANGE),
+    });
+    checked.collect()
 }

@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
 
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
 use crate::Seed;
 
 /// Why a stage could not produce a result. The text becomes a failed row's `message`.
@@ -20,6 +23,12 @@ impl Failure {
             Err(Self(format!("{stage} panicked: {}", cause.unwrap_or("no cause given"))))
         })
     }
+}
+
+/// Reads back what a fitted stage stored.
+pub(crate) fn from_stored<T: DeserializeOwned>(stored: Value) -> Result<T, Failure> {
+    serde_json::from_value(stored)
+        .map_err(|cause| Failure(format!("a stored fit is damaged: {cause}")))
 }
 
 /// A stage's seed, and the place where it reports the fallbacks that it takes.
@@ -39,6 +48,14 @@ impl Context {
     /// Reports a fallback, for the row's `message`. Repeats count once.
     pub fn note(&self, text: impl Into<String>) {
         self.notes.lock().unwrap_or_else(PoisonError::into_inner).insert(text.into());
+    }
+
+    /// Runs a nested method from `seed`. Its fallbacks become this context's.
+    pub fn nested<T>(&self, seed: Seed, work: impl FnOnce(&Self) -> T) -> T {
+        let nested = Self::new(seed);
+        let value = work(&nested);
+        nested.into_notes().into_iter().for_each(|note| self.note(note));
+        value
     }
 
     /// The fallbacks reported.

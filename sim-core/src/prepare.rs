@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView1, ArrayView2};
+use serde::{Deserialize, Serialize};
 
 use crate::algebra::{column_means, column_squares};
-use crate::data::Part;
-use crate::generate::MAX_VALUES;
+use crate::data::{MAX_VALUES, Part};
 use crate::kernel::level;
 use crate::{Failure, Feature, Sample};
 
@@ -15,7 +15,7 @@ use crate::{Failure, Feature, Sample};
 pub const VERSION: u32 = 1;
 
 /// Where one prepared column comes from.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Column {
     feature: usize,
     /// The level that the column indicates, for a categorical feature.
@@ -23,8 +23,9 @@ struct Column {
 }
 
 /// The fitted map from a data set's features to numeric columns.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Preparation {
+    inputs: Arc<[Feature]>,
     columns: Vec<Column>,
     /// What stands in for a missing value in each column.
     fills: Vec<f64>,
@@ -82,7 +83,15 @@ impl Preparation {
             false => columns.iter().map(describe).collect(),
         };
         let (centres, factors) = (vec![0.0; columns.len()], vec![1.0; columns.len()]);
-        Self { columns, fills, centres, factors, features, categories: categories.into() }
+        Self {
+            inputs: Arc::clone(given),
+            columns,
+            fills,
+            centres,
+            factors,
+            features,
+            categories: categories.into(),
+        }
     }
 
     /// The rows with one column a level. Missing values stay NaN.
@@ -143,7 +152,11 @@ impl Preparation {
 
     fn scaled(&self, mut coded: Array2<f64>, part: Part) -> Sample {
         self.transform(&mut coded);
-        Sample { x: coded, y: part.labels(), categories: Arc::clone(&self.categories) }
+        Sample {
+            categories: Arc::clone(&self.categories),
+            groups: part.groups(),
+            ..Sample::numeric(coded, part.labels())
+        }
     }
 
     /// What the prepared columns are called; a level's is `feature=level`.
@@ -152,8 +165,16 @@ impl Preparation {
     }
 
     /// Prepares other rows of the data set that it was fitted on.
-    pub fn apply(&self, part: Part) -> Sample {
-        self.scaled(self.coded(part), part)
+    pub fn apply(&self, part: Part) -> Array2<f64> {
+        self.scaled(self.coded(part), part).x
+    }
+
+    pub(crate) fn inputs(&self) -> &Arc<[Feature]> {
+        &self.inputs
+    }
+
+    pub(crate) fn column_names(&self) -> Vec<String> {
+        self.features.iter().map(|feature| feature.name.clone()).collect()
     }
 
     /// Prepared rows in the data set's own units and level codes. A categorical feature takes
@@ -216,8 +237,8 @@ mod tests {
     fn table(x: Array2<f64>) -> Dataset {
         let levels = Some(["red", "green", "blue"].map(String::from).to_vec());
         let colour = Feature { levels, ..Feature::numeric("colour") };
-        let features = [Feature::numeric("size"), colour, Feature::numeric("fixed")].into();
-        Dataset { y: vec![false; x.nrows()], x, features }
+        let y = vec![false; x.nrows()];
+        Dataset::new(x, y, [Feature::numeric("size"), colour, Feature::numeric("fixed")]).unwrap()
     }
 
     fn train() -> Dataset {
@@ -231,8 +252,7 @@ mod tests {
         assert_eq!(names, ["size", "colour=red", "colour=blue", "fixed"]);
         let test =
             preparation.apply(table(array![[MISSING, MISSING, 5.0], [2.0, 1.0, 0.1]]).whole());
-        assert_eq!(test.x, array![[3.0, 0.0, 1.0, 0.0], [2.0, 0.0, 0.0, 0.0]]);
-        assert_eq!(test.categories.first(), Some(&(1..3)));
+        assert_eq!(test, array![[3.0, 0.0, 1.0, 0.0], [2.0, 0.0, 0.0, 0.0]]);
     }
 
     #[test]

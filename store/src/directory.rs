@@ -73,7 +73,7 @@ impl Store {
 
     /// Its study with this release's versions of its methods, ready to compute.
     pub fn renewed_study(&self) -> Result<Study, StoreError> {
-        Ok(self.snapshot.renewed().rebuild(|id| self.attachment(id))?)
+        Ok(self.snapshot.renew(|id| self.attachment(id))?)
     }
 
     /// Reads one of the snapshot's attachments.

@@ -7,7 +7,7 @@ use arrow_schema::SchemaRef;
 use arrow_select::take::take;
 use serde_json::Value;
 use study::row::{OPTIMISTIC, SCENARIO_COLUMNS};
-use study::{Labels, Slot, Snapshot};
+use study::{Slot, Snapshot};
 
 use crate::schema::{conform, without_labels};
 use crate::stored::{counts, numbers, structure, texts};
@@ -18,13 +18,14 @@ pub struct Labeller {
     /// One entry a scenario in each column.
     scenarios: Vec<(String, ArrayRef)>,
     /// One entry a pipeline in each column.
-    labels: [ArrayRef; 4],
+    labels: Vec<(&'static str, ArrayRef)>,
     optimistic: ArrayRef,
 }
 
 impl Labeller {
     /// The labeller of one study.
-    pub fn new(Snapshot { scenarios, pipelines, .. }: &Snapshot) -> Self {
+    pub fn new(snapshot: &Snapshot) -> Self {
+        let Snapshot { scenarios, pipelines, .. } = snapshot;
         let shapes = || scenarios.iter().map(|scenario| scenario.shape);
         let informative = shapes().map(|shape| shape.informative.map(|count| count as i64));
         let fixed = [
@@ -42,11 +43,11 @@ impl Labeller {
                 columns.push((name.clone(), plainest(values)));
             }
         }
-        let label = |stage| texts(pipelines.iter().map(|it| Some(it.labels.values()[stage])));
+        let label = |name| (name, texts(pipelines.iter().map(|it| Some(it.labels.get(name)))));
         let optimistic = pipelines.iter().map(|pipeline| Some(pipeline.optimistic));
         Self {
             scenarios: columns,
-            labels: std::array::from_fn(label),
+            labels: snapshot.label_columns().into_iter().map(label).collect(),
             optimistic: Arc::new(BooleanArray::from_iter(optimistic)),
         }
     }
@@ -80,8 +81,8 @@ impl Labeller {
         let mut columns: Vec<(&str, ArrayRef)> = (self.scenarios.iter())
             .map(|(name, values)| (name.as_str(), spread(values, &scenarios)))
             .collect();
-        let labels = self.labels.iter().map(|values| spread(values, &pipelines));
-        columns.extend(Labels::NAMES.into_iter().zip(labels));
+        columns
+            .extend(self.labels.iter().map(|(name, values)| (*name, spread(values, &pipelines))));
         for (field, values) in stored.schema_ref().fields().iter().zip(stored.columns()) {
             if field.name() == "seconds" {
                 columns.push((OPTIMISTIC, spread(&self.optimistic, &pipelines)));

@@ -7,19 +7,16 @@ use arrow_array::{
 };
 use arrow_buffer::OffsetBufferBuilder;
 use arrow_schema::Field;
-use sim_core::metrics::{Metrics, SelectionMetrics};
-use study::row::{FAILED, OK, Split};
-use study::{Id, Row, Slot, Snapshot};
+use study::row::{COUNT_FIELDS, FAILED, OK, Split};
+use study::{Row, Slot, Snapshot};
 
-type Column = (&'static str, ArrayRef);
+type Column<'a> = (&'a str, ArrayRef);
 
 /// Rows of the study of `snapshot`, as the store's parts hold them: a key and its values.
 pub fn stored_batch(snapshot: &Snapshot, rows: &[Row]) -> RecordBatch {
-    batch(rows, |slot| [snapshot.scenarios[slot.scenario].id, snapshot.pipelines[slot.pipeline].id])
-}
-
-fn batch(rows: &[Row], ids: impl Fn(Slot) -> [Id; 2]) -> RecordBatch {
-    let by_row = |column: fn(&[&Split]) -> ArrayRef, has_it: fn(&Split) -> bool| {
+    let ids =
+        |slot: Slot| [snapshot.scenarios[slot.scenario].id, snapshot.pipelines[slot.pipeline].id];
+    let by_row = |column: &dyn Fn(&[&Split]) -> ArrayRef, has_it: fn(&Split) -> bool| {
         let splits = rows
             .iter()
             .map(|row| if row.splits.iter().any(has_it) { row.splits.as_slice() } else { &[] });
@@ -32,11 +29,12 @@ fn batch(rows: &[Row], ids: impl Fn(Slot) -> [Id; 2]) -> RecordBatch {
         ("status", texts(rows.iter().map(|row| Some(if row.failed() { FAILED } else { OK })))),
         ("message", texts(rows.iter().map(|row| row.message.as_ref()))),
     ];
-    columns.extend(metrics(rows.iter().map(|row| (row.metrics(), row.selection()))));
+    columns.extend(metrics(snapshot, rows.iter().map(|row| &row.metrics[..])));
     columns.extend([
-        ("selected", by_row(selected, |split| split.selected.is_some())),
-        ("curve", by_row(curves, |split| !split.curve.is_empty())),
-        ("folds", by_row(folds, |_| true)),
+        ("selected", by_row(&selected, |split| split.selected.is_some())),
+        ("curve", by_row(&curves, |split| !split.curve.is_empty())),
+        ("chosen", by_row(&chosen, |split| split.chosen.is_some())),
+        ("folds", by_row(&|splits| folds(snapshot, splits), |_| true)),
         ("seconds", numbers(rows.iter().map(|row| Some(row.seconds)))),
         ("scenario_id", id(0)),
         ("pipeline_id", id(1)),
@@ -44,14 +42,20 @@ fn batch(rows: &[Row], ids: impl Fn(Slot) -> [Id; 2]) -> RecordBatch {
     structure(columns).into()
 }
 
-fn metrics(entries: impl Iterator<Item = (Metrics, SelectionMetrics)>) -> Vec<Column> {
-    let (scores, selections): (Vec<_>, Vec<_>) =
-        entries.map(|(scores, selection)| (scores.values(), selection.values())).unzip();
-    let scores = (Metrics::NAMES.into_iter().enumerate())
-        .map(|(at, name)| (name, numbers(scores.iter().map(|values| values[at]))));
-    let selections = (SelectionMetrics::NAMES.into_iter().enumerate())
-        .map(|(at, name)| (name, numbers(selections.iter().map(|values| values[at]))));
-    scores.chain(selections).collect()
+fn metrics<'a, 'v>(
+    snapshot: &'a Snapshot,
+    entries: impl Iterator<Item = &'v [Option<f64>]> + Clone,
+) -> Vec<Column<'a>> {
+    let column = |at: usize| numbers(entries.clone().map(|values| *values.get(at)?));
+    snapshot
+        .all_metrics()
+        .enumerate()
+        .map(|(at, metric)| (metric.name.as_str(), column(at)))
+        .collect()
+}
+
+fn chosen(splits: &[&Split]) -> ArrayRef {
+    texts(splits.iter().map(|split| split.chosen.as_ref()))
 }
 
 fn selected(splits: &[&Split]) -> ArrayRef {
@@ -68,12 +72,16 @@ fn curves(splits: &[&Split]) -> ArrayRef {
     list(Arc::new(points), splits.iter().map(|split| (split.curve.len(), true)))
 }
 
-fn folds(splits: &[&Split]) -> ArrayRef {
+fn folds(snapshot: &Snapshot, splits: &[&Split]) -> ArrayRef {
     let mut columns = vec![
         ("n_train", counts(splits.iter().map(|split| split.n_train))),
         ("n_test", counts(splits.iter().map(|split| split.n_test))),
     ];
-    columns.extend(metrics(splits.iter().map(|split| (split.metrics, split.selection))));
+    columns.extend(metrics(snapshot, splits.iter().map(|split| &split.metrics[..])));
+    for (at, name) in COUNT_FIELDS.into_iter().enumerate() {
+        let counts = splits.iter().map(|split| Some(split.counts?.counts()[at] as i64));
+        columns.push((name, Arc::new(Int64Array::from_iter(counts))));
+    }
     Arc::new(structure(columns))
 }
 

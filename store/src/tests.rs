@@ -30,7 +30,10 @@ pub(crate) fn store(folder: &Path, seed: u64, replicates: usize) -> Store {
 fn row(store: &Store, index: usize) -> RecordBatch {
     let slot = store.snapshot.grid().slot(index);
     let splits = vec![Split { n_test: index, ..Split::default() }];
-    stored_batch(&store.snapshot, &[Row { slot, splits, message: None, seconds: 1.0 }])
+    stored_batch(
+        &store.snapshot,
+        &[Row { slot, splits, metrics: Vec::new(), message: None, seconds: 1.0 }],
+    )
 }
 
 fn save(store: &Store, batch: &RecordBatch) {

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sim_core::external::External;
 use sim_core::{Evaluation, Pipeline, Replicate, Seed, Source};
 
-use crate::snapshot::{self, PipelineRecord, ScenarioRecord, Snapshot};
-use crate::{Code, Grid, Id, Interpreters, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, VERSION, row};
+use crate::snapshot::{self, MetricRecord, PipelineRecord, ScenarioRecord, Snapshot};
+use crate::{
+    Code, Grid, Id, Interpreters, Labels, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, VERSION, row,
+};
 
 /// One data source with every parameter fixed.
 #[derive(Clone, Debug)]
@@ -22,29 +23,6 @@ pub struct Scenario {
     pub columns: Map<String, Value>,
     /// Where its rows come from.
     pub source: Source,
-}
-
-/// What results call a pipeline's methods.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Labels {
-    /// The `reducer` column.
-    pub reducer: String,
-    /// The `resampler` column.
-    pub resampler: String,
-    /// The `selector` column.
-    pub selector: String,
-    /// The `model` column.
-    pub model: String,
-}
-
-impl Labels {
-    /// The names of the columns in results.
-    pub const NAMES: [&str; 4] = ["reducer", "resampler", "selector", "model"];
-
-    /// The labels, in the order of [`Self::NAMES`].
-    pub fn values(&self) -> [&str; 4] {
-        [&self.reducer, &self.resampler, &self.selector, &self.model]
-    }
 }
 
 /// A pipeline, and what results call it.
@@ -81,6 +59,9 @@ pub enum Refusal {
     /// A scenario, and a column of its that every result has already.
     #[error("results already have a column called `{1}`, so that parameter cannot vary")]
     ColumnTaken(usize, String),
+    /// A metric's name that every result has already.
+    #[error("results already have a column called `{0}`; give the metric another `name`")]
+    MetricNameTaken(String),
 }
 
 /// Scenarios by pipelines by replicates, with the methods built and the data loaded.
@@ -104,15 +85,25 @@ impl Study {
         pipelines: Vec<LabelledPipeline>,
         text: String,
     ) -> Result<Self, Refusal> {
+        let metrics = MetricRecord::asked_by(&evaluation);
+        let labels = Labels::columns(pipelines.iter().map(|it| &it.labels), |_| true);
+        let is_fixed = |name: &str| row::is_value_column(name) || labels.contains(&name);
+        if let Some(metric) =
+            metrics.iter().find(|it| is_fixed(&it.name) || Labels::names().contains(&&*it.name))
+        {
+            return Err(Refusal::MetricNameTaken(metric.name.clone()));
+        }
         for (position, scenario) in scenarios.iter().enumerate() {
-            if let Some(name) = scenario.columns.keys().find(|name| row::is_fixed_column(name)) {
+            let is_taken =
+                |name: &&String| is_fixed(name) || metrics.iter().any(|it| it.name == **name);
+            if let Some(name) = scenario.columns.keys().find(is_taken) {
                 return Err(Refusal::ColumnTaken(position, name.clone()));
             }
         }
         let settings = snapshot::plain(&evaluation);
         let (scenarios, scenario_records) = distinct(
             scenarios,
-            |scenario| ScenarioRecord::new(scenario, seed, &settings),
+            |scenario| ScenarioRecord::new(scenario, seed, &settings, evaluation.versions()),
             |record| (record.id, record.appearance()),
             Refusal::ScenariosAlike,
         )?;
@@ -129,6 +120,7 @@ impl Study {
             replicates,
             precision: None,
             evaluation: settings,
+            metrics,
             scenarios: scenario_records,
             pipelines: pipeline_records,
             code: Default::default(),

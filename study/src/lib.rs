@@ -14,9 +14,10 @@ mod checked;
 mod external;
 mod grid;
 mod id;
+mod labels;
 mod precision;
 
-pub use checked::{LabelledPipeline, Labels, Refusal, Scenario, Study};
+pub use checked::{LabelledPipeline, Refusal, Scenario, Study};
 pub use external::{Code, Interpreters, Loader};
 #[cfg(feature = "files")]
 pub use file::load;
@@ -24,6 +25,7 @@ pub use grid::{
     Grid, Job, MAX_CELLS, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, RunningRow, Shard, Slot,
 };
 pub use id::Id;
+pub use labels::{CRITERION, Labels, VALIDATE_ON};
 pub use precision::{Demand, Precision};
 pub use row::Row;
 pub use snapshot::Snapshot;

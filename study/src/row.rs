@@ -1,17 +1,18 @@
 //! One result, and the names of its columns.
 
 use sim_core::Outcome;
-use sim_core::metrics::{Metrics, SelectionMetrics};
+use sim_core::metrics::Confusion;
 use sim_core::select::Point;
 
-use crate::{Labels, Slot};
+use crate::Slot;
+use crate::snapshot::MetricRecord;
 
 /// The columns that describe every scenario.
 pub const SCENARIO_COLUMNS: [&str; 5] = ["data", "n", "features", "informative", "ir"];
 /// The column that says whether the test rows chose the subset.
 pub const OPTIMISTIC: &str = "optimistic";
 /// The columns of a row's key and values, but for its metrics.
-const VALUE_COLUMNS: [&str; 9] = [
+const VALUE_COLUMNS: [&str; 10] = [
     "scenario_id",
     "pipeline_id",
     "replicate",
@@ -20,14 +21,19 @@ const VALUE_COLUMNS: [&str; 9] = [
     "selected",
     "curve",
     "folds",
+    "chosen",
     "seconds",
 ];
 
-/// Whether every result has a column of this name.
-pub fn is_fixed_column(name: &str) -> bool {
-    let labels = SCENARIO_COLUMNS.into_iter().chain(Labels::NAMES).chain([OPTIMISTIC]);
-    let metrics = Metrics::NAMES.into_iter().chain(SelectionMetrics::NAMES);
-    labels.chain(VALUE_COLUMNS).chain(metrics).any(|fixed| fixed == name)
+/// The fields of `folds` that hold a split's confusion counts, in the order of [`Confusion::counts`].
+pub const COUNT_FIELDS: [&str; 4] = ["tp", "fp", "fn", "tn"];
+
+/// Whether every result has a column of this name, leaving aside those that label its pipeline.
+pub fn is_value_column(name: &str) -> bool {
+    let metrics = MetricRecord::usual().iter().map(|metric| metric.name.as_str());
+    let mut fixed =
+        SCENARIO_COLUMNS.into_iter().chain([OPTIMISTIC]).chain(VALUE_COLUMNS).chain(metrics);
+    fixed.any(|fixed| fixed == name)
 }
 
 /// The `status` of a row that has values.
@@ -42,9 +48,11 @@ pub struct Row {
     pub slot: Slot,
     /// One entry a split; none if it failed.
     pub splits: Vec<Split>,
+    /// Its metrics over all its splits, in the order of the study's; none if it failed.
+    pub metrics: Vec<Option<f64>>,
     /// The cause of its failure, or the fallbacks taken.
     pub message: Option<String>,
-    /// The time spent on it.
+    /// The time that it would take alone.
     pub seconds: f64,
 }
 
@@ -55,28 +63,16 @@ pub struct Split {
     pub n_train: usize,
     /// The number of test rows.
     pub n_test: usize,
-    /// How good the model is.
-    pub metrics: Metrics,
-    /// How good the selection is.
-    pub selection: SelectionMetrics,
+    /// Its metrics, in the order of the study's.
+    pub metrics: Vec<Option<f64>>,
+    /// The confusion counts; `None` without a model.
+    pub counts: Option<Confusion>,
+    /// The tuned values and the threshold, as JSON; `None` if there are none.
+    pub chosen: Option<String>,
     /// The chosen features, best first; `None` without a selector.
     pub selected: Option<Vec<String>>,
     /// The sizes tried; empty if there was no search.
     pub curve: Vec<Point>,
-}
-
-impl Split {
-    /// Whether every value is one that its metric can take.
-    pub fn is_in_range(&self) -> bool {
-        const ROUNDING: f64 = 1e-9;
-        let within = |low: f64, value: f64| (low - ROUNDING..=1.0 + ROUNDING).contains(&value);
-        let scores = Metrics { mcc: None, ..self.metrics }.values();
-        let selection = SelectionMetrics { n_selected: None, ..self.selection }.values();
-        let shares = scores.into_iter().chain(selection).flatten();
-        shares.chain(self.curve.iter().map(|point| point.f1)).all(|share| within(0.0, share))
-            && self.metrics.mcc.is_none_or(|mcc| within(-1.0, mcc))
-            && self.selection.n_selected.is_none_or(|size| size >= 0.0 && size.is_finite())
-    }
 }
 
 impl Row {
@@ -88,22 +84,23 @@ impl Row {
             Split {
                 n_train: split.train_rows,
                 n_test: split.test_rows,
-                metrics: split.metrics,
-                selection: split.selection,
+                metrics: split.metrics.values().to_vec(),
+                counts: split.counts,
+                chosen: (!split.chosen.is_empty())
+                    .then(|| serde_json::json!(split.chosen).to_string()),
                 selected,
-                curve: split.curve,
+                curve: split.selection.curve,
             }
         });
         let splits: Vec<Split> = splits.collect();
-        match splits.iter().all(Split::is_in_range) {
-            true => Self { slot, splits, message, seconds: outcome.seconds },
-            false => Self::failure(slot, "a metric is out of its range".to_owned()),
-        }
+        let metrics =
+            if splits.is_empty() { Vec::new() } else { outcome.metrics.values().to_vec() };
+        Self { slot, splits, metrics, message, seconds: outcome.seconds }
     }
 
     /// A row that could not be computed.
     pub fn failure(slot: Slot, cause: String) -> Self {
-        Self { slot, splits: Vec::new(), message: Some(cause), seconds: 0.0 }
+        Self { slot, splits: Vec::new(), metrics: Vec::new(), message: Some(cause), seconds: 0.0 }
     }
 
     /// Whether it has no values.
@@ -115,18 +112,12 @@ impl Row {
     pub fn bytes(&self) -> usize {
         let splits = self.splits.iter().map(|split| {
             let names = split.selected.iter().flatten().map(|name| name.len() + 48);
-            size_of_val(split) + size_of_val(&*split.curve) + names.sum::<usize>()
+            size_of_val(split)
+                + 2 * size_of_val(&*split.metrics)
+                + split.chosen.as_ref().map_or(0, String::len)
+                + size_of_val(&*split.curve)
+                + names.sum::<usize>()
         });
         size_of::<Self>() + self.message.as_ref().map_or(0, String::len) + splits.sum::<usize>()
-    }
-
-    /// The means over its splits.
-    pub fn metrics(&self) -> Metrics {
-        Metrics::mean(self.splits.iter().map(|split| &split.metrics))
-    }
-
-    /// The means over its splits.
-    pub fn selection(&self) -> SelectionMetrics {
-        SelectionMetrics::mean(self.splits.iter().map(|split| &split.selection))
     }
 }

@@ -1,7 +1,7 @@
 //! Turns fields into cells, row by row.
 
 use foldhash::HashSet;
-use sim_core::generate::MAX_VALUES;
+use sim_core::data::MAX_VALUES;
 use wording::counted;
 
 use crate::cell::{Cell, Words, normalised};

@@ -1,7 +1,7 @@
 //! A file's cells, before any column has a role.
 
 use foldhash::HashMap;
-use sim_core::generate::{MAX_FEATURES, MAX_ROWS, MAX_VALUES};
+use sim_core::data::{MAX_FEATURES, MAX_ROWS, MAX_VALUES};
 use sim_core::method::nearest;
 use wording::counted;
 

@@ -43,11 +43,9 @@ impl Table {
         let columns = Columns::read(grid, classes, options)?;
         let values = columns.extract(grid, &classes.rows);
         let shape = (classes.rows.len(), columns.features.len());
-        let data = Dataset {
-            x: Array2::from_shape_vec(shape, values).expect("whole rows were extracted"),
-            y: classes.y.clone(),
-            features: columns.features.into(),
-        };
+        let x = Array2::from_shape_vec(shape, values).expect("whole rows were extracted");
+        let data =
+            Dataset::new(x, classes.y.clone(), columns.features).expect("each value was checked");
         let description = Description {
             format: grid.format.clone(),
             header: grid.has_header,

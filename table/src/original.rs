@@ -5,7 +5,7 @@ use std::path::Path;
 
 use foldhash::HashMap;
 use ndarray::ArrayView2;
-use sim_core::resample::Resampled;
+use sim_core::Resampled;
 
 use crate::cell::{Cell, folded};
 use crate::classes::Classes;

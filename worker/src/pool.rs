@@ -242,9 +242,7 @@ mod tests {
         let scenario = Scenario { name: "data".to_owned(), columns: Default::default(), source };
         let pipelines = [Method::new(Faulty {}), Method::named("logit")].map(|model| {
             let pipeline = Pipeline::of(model.unwrap());
-            let [reducer, resampler, selector, model] =
-                [pipeline.model.name(); 4].map(String::from);
-            LabelledPipeline { labels: Labels { reducer, resampler, selector, model }, pipeline }
+            LabelledPipeline { labels: Labels::new([("model", pipeline.model.name())]), pipeline }
         });
         let study = Study::new(
             1,

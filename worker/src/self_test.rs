@@ -21,6 +21,8 @@ fn self_test() -> String {
     pipelines.extend(usual().map(|reducer| Pipeline { reducer, ..plain.clone() }));
     pipelines.extend(usual().map(|resampler| Pipeline { resampler, ..plain.clone() }));
     pipelines.extend(usual().map(|selector| Pipeline { selector, ..plain.clone() }));
+    pipelines.extend(usual().map(|calibration| Pipeline { calibration, ..plain.clone() }));
+    pipelines.extend(usual().map(|threshold| Pipeline { threshold, ..plain.clone() }));
     pipelines.retain(|pipeline| pipeline.check().is_ok());
 
     let data = json!({ "kind": "hypercube", "n": 80, "features": 5, "informative": 3, "ir": 2 });

@@ -148,10 +148,10 @@ fn evaluation(results: &Results) -> String {
 /// Every method with its defaults filled in.
 pub fn parameters(snapshot: &Snapshot) -> Table {
     let mut methods: Vec<(&str, &str, &Value)> = Vec::new();
-    for (position, stage) in Labels::NAMES.into_iter().enumerate() {
+    for stage in Labels::names() {
         for pipeline in &snapshot.pipelines {
-            let method = (stage, pipeline.labels.values()[position], &pipeline.methods[stage]);
-            if method.2["kind"] != "none" && !methods.contains(&method) {
+            let method = (stage, pipeline.labels.get(stage), &pipeline.methods[stage]);
+            if !method.2.is_null() && method.2["kind"] != "none" && !methods.contains(&method) {
                 methods.push(method);
             }
         }

@@ -23,14 +23,15 @@ pub(super) fn exhibit(resamplings: &Resamplings, part: &Part) -> Option<Exhibit>
         let Some(scenario) = resamplings.scenarios.iter().find(|it| it.id == id) else { continue };
         let mut clouds = vec![("before resampling".to_owned(), &scenario.before, scenario)];
         for (id, cloud) in &scenario.after {
-            let label = pipelines.iter().find(|it| it.id == *id).map(|it| &it.labels.resampler);
-            let is_shown = |label: &&String| {
+            let label =
+                pipelines.iter().find(|it| it.id == *id).map(|it| it.labels.get("resampler"));
+            let is_shown = |label: &&str| {
                 results
                     .cells()
                     .iter()
-                    .any(|cell| pipelines[cell.pipeline].labels.resampler == **label)
+                    .any(|cell| pipelines[cell.pipeline].labels.get("resampler") == *label)
             };
-            clouds.extend(label.filter(is_shown).map(|label| (label.clone(), cloud, scenario)));
+            clouds.extend(label.filter(is_shown).map(|label| (label.to_owned(), cloud, scenario)));
         }
         sheets.extend(spread(
             &results.describe(results.first(), &part.factors),
@@ -65,7 +66,7 @@ fn draw(clouds: &[(String, &Cloud, &Scatter)]) -> (Scene, Table) {
         let [majority, added, minority] = cloud.counts;
         let removed = (before.counts[0] + before.counts[2]).saturating_sub(majority + minority);
         let changes = [("+", added), ("−", removed)].into_iter().filter(|(_, count)| *count > 0);
-        let title = changes.fold(label.clone(), |title, (sign, count)| {
+        let title = changes.fold(label.to_owned(), |title, (sign, count)| {
             format!("{title}, {sign}{}", grouped(count))
         });
         let layer = |((role, _), points): (&(Role, &str), &Vec<[f32; 2]>)| {

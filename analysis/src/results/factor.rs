@@ -8,7 +8,7 @@ use arrow_array::{Array, ArrayRef};
 use arrow_schema::DataType;
 use sim_core::method::same_name;
 use store::Labeller;
-use study::{Labels, Snapshot};
+use study::Snapshot;
 
 use super::cell::Cell;
 use crate::Refusal;
@@ -58,8 +58,8 @@ impl Factor {
     pub fn all(snapshot: &Snapshot) -> Vec<Self> {
         let labeller = Labeller::new(snapshot);
         let scenarios = labeller.scenario_columns().iter();
-        let stages = Labels::NAMES.into_iter().enumerate().map(|(stage, name)| {
-            let labels = snapshot.pipelines.iter().map(|it| it.labels.values()[stage].into());
+        let stages = snapshot.label_columns().into_iter().map(|name| {
+            let labels = snapshot.pipelines.iter().map(|it| it.labels.get(name).into());
             Self::new(name, true, labels.collect())
         });
         scenarios.map(|(name, array)| Self::new(name, false, values(array))).chain(stages).collect()

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use study::Labels;
 use study::label::list;
 
 use super::cell::Cell;
@@ -43,13 +44,22 @@ impl Results {
     }
 
     fn model(&self) -> Column {
-        Column(self.factors.len() - 1)
+        Column(
+            self.factors.iter().position(|it| it.name == "model").unwrap_or(self.factors.len() - 1),
+        )
+    }
+
+    /// What a stage's label is where a study names no method.
+    fn omitted(&self, column: Column) -> String {
+        let label = Labels::new([]).get(self.name(column)).to_owned();
+        if label.is_empty() { "none".to_owned() } else { label }
     }
 
     /// The fair method that does least, and of those the first in the study file.
     pub(crate) fn usual_baseline(&self, between: &[Column]) -> Cell {
-        let does_something =
-            |cell| between.iter().any(|&column| self.level(cell, column).exact() != "none");
+        let does_something = |cell| {
+            between.iter().any(|&column| self.level(cell, column).exact() != self.omitted(column))
+        };
         let order =
             |&cell: &Cell| (self.is_optimistic_at(cell), does_something(cell), cell.pipeline);
         self.cells.iter().copied().min_by_key(order).unwrap_or(self.first())
@@ -93,8 +103,10 @@ impl Results {
             let cell = Cell { scenario: 0, pipeline };
             let is_rival = host_of.contains_key(&self.factors[model.0].code(cell));
             let stages = between.iter().chain(is_rival.then_some(&model));
-            let mut labels: Vec<String> = stages.map(|&it| self.level(cell, it).exact()).collect();
-            labels.retain(|label| label != "none");
+            let named = |&it: &Column| {
+                Some(self.level(cell, it).exact()).filter(|label| *label != self.omitted(it))
+            };
+            let labels: Vec<String> = stages.filter_map(named).collect();
             if labels.is_empty() { "none".into() } else { labels.join(" + ").into() }
         };
         let name =

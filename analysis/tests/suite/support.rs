@@ -2,7 +2,6 @@
 
 use serde_json::json;
 use sim_core::Shape;
-use sim_core::metrics::{Metrics, SelectionMetrics};
 use sim_core::select::Point;
 use skewlab_analysis::results::{Column, Reader, Wanted};
 use skewlab_analysis::summary::Precision;
@@ -80,11 +79,19 @@ impl Design<'_> {
     /// make a failed row, and `None` a row that is not done.
     pub fn results(&self, mut f1: impl FnMut([usize; 4]) -> Option<Vec<f64>>) -> Results {
         let snapshot = self.snapshot();
+        let metrics = |f1: f64| -> Vec<Option<f64>> {
+            let known = [("f1", f1), ("mcc", f1 - 0.2), ("n_selected", 1.0)];
+            snapshot
+                .all_metrics()
+                .map(|it| Some(known.iter().find(|known| known.0 == it.name)?.1))
+                .collect()
+        };
         let split = |f1: f64| Split {
             n_train: 80,
             n_test: 20,
-            metrics: Metrics { f1: Some(f1), mcc: Some(f1 - 0.2), ..Metrics::default() },
-            selection: SelectionMetrics { n_selected: Some(1.0), ..SelectionMetrics::default() },
+            metrics: metrics(f1),
+            counts: None,
+            chosen: None,
             selected: Some(vec![self.selectors[0].to_owned()]),
             curve: vec![Point { size: 1, f1 }, Point { size: 3, f1: f1 / 2.0 }],
         };
@@ -96,6 +103,11 @@ impl Design<'_> {
             let message = values.is_empty().then(|| format!("{} broke", self.selectors[0]));
             Some(Row {
                 slot,
+                metrics: if values.is_empty() {
+                    Vec::new()
+                } else {
+                    metrics(values.iter().sum::<f64>() / values.len() as f64)
+                },
                 splits: values.into_iter().map(split).collect(),
                 message,
                 seconds: 1.0,

@@ -6,11 +6,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use sim_core::data::class_counts;
-use sim_core::model::Training;
-use sim_core::prepare::Preparation;
+use sim_core::evaluate::resample;
 use sim_core::reduce::Reducer;
-use sim_core::resample::Resampled;
-use sim_core::{Context, Dataset, Failure, Method, Sample};
+use sim_core::{Context, Dataset, Failure, Method, Pipeline, Resampled};
 use store::OutputFile;
 use table::{Original, Output, OutputFormat};
 
@@ -78,19 +76,19 @@ impl Arguments {
         data: &Dataset,
         context: &Context,
     ) -> std::result::Result<Resampled, Failure> {
-        let (preparation, mut rows) = Preparation::fit(data.whole(), self.table.scale())?;
-        let reducer = self.reducer.as_ref().or(self.method.reducer.as_ref());
+        let mut pipeline = Pipeline::of(Method::named("none").expect("it is registered"));
+        pipeline.set(self.method.resampler.clone());
+        self.reducer
+            .iter()
+            .chain(&self.method.reducer)
+            .take(1)
+            .for_each(|it| pipeline.set(it.clone()));
         let reducing = Context::new(self.table.seed().child("reducer"));
-        let mut projection = None;
-        if let Some(reduced) = reducer.map_or(Ok(None), |reducer| reducer.fit(&rows, &reducing))? {
-            (rows, projection) =
-                (Sample::numeric(reduced.latent, rows.y), Some(reduced.projection));
-        }
-        let mut resampled = self.method.resampler.resample(&Training::new(rows), context)?;
-        if let Some(projection) = projection {
-            resampled.synthetic = projection.decode(resampled.synthetic.view());
-        }
-        Ok(Resampled { synthetic: preparation.restore(resampled.synthetic.view()), ..resampled })
+        let rows = resample(&pipeline, data.whole(), self.table.scale(), [&reducing, context])?;
+        Ok(Resampled {
+            synthetic: rows.transform.restore(rows.resampled.synthetic.view()),
+            ..rows.resampled
+        })
     }
 
     fn format(&self) -> Result<OutputFormat> {

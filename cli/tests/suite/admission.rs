@@ -50,9 +50,15 @@ async fn send_row(lab: &Lab, endpoint: &Endpoint, build: &Build, spoil: fn(&mut 
         let Some(order::Kind::Lease(lease)) = orders.message().await?.unwrap().kind else {
             panic!()
         };
-        let split = Split { metrics: vec![0.5; 9], selection: vec![0.5; 5], ..Split::default() };
+        let split = Split { metrics: vec![0.5; 14], ..Split::default() };
         let (scenario, replicate) = (lease.jobs[0].scenario, lease.jobs[0].replicate);
-        let mut row = Row { scenario, replicate, splits: vec![split], ..Row::default() };
+        let mut row = Row {
+            scenario,
+            replicate,
+            splits: vec![split],
+            metrics: vec![0.5; 14],
+            ..Row::default()
+        };
         spoil(&mut row);
         reports
             .send(Report { kind: Some(report::Kind::Rows(Rows { rows: vec![row], oldest: None })) })

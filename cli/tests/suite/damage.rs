@@ -116,6 +116,7 @@ fn stored_code_and_its_interpreter_run_only_when_asked() {
         writer.push(study::Row {
             slot,
             splits: vec![Default::default()],
+            metrics: Vec::new(),
             message: None,
             seconds: 0.0,
         });

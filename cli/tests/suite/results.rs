@@ -116,6 +116,7 @@ fn verify_names_a_row_whose_values_are_wrong() {
     let wrong = |n_test| Row {
         slot,
         splits: vec![Split { n_test, ..Split::default() }],
+        metrics: Vec::new(),
         message: None,
         seconds: 0.0,
     };

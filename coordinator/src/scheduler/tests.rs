@@ -19,9 +19,8 @@ fn snapshot(scenarios: usize, pipelines: usize, replicates: usize) -> Snapshot {
         Scenario { name: "data".to_owned(), columns: Default::default(), source }
     });
     let pipelines = (1..=pipelines).map(|c| {
-        let [reducer, resampler, selector, model] = [0, 0, 0, c].map(|it| it.to_string());
         let logit = Method::from_value(&json!({ "kind": "logit", "c": c })).unwrap();
-        let labels = Labels { reducer, resampler, selector, model };
+        let labels = Labels::new([("model", &*c.to_string())]);
         LabelledPipeline { labels, pipeline: Pipeline::of(logit) }
     });
     let (scenarios, pipelines) = (scenarios.collect(), pipelines.collect());
@@ -31,7 +30,7 @@ fn snapshot(scenarios: usize, pipelines: usize, replicates: usize) -> Snapshot {
 }
 
 fn row(slot: Slot, seconds: f64) -> Row {
-    Row { slot, splits: vec![Split::default()], message: None, seconds }
+    Row { slot, splits: vec![Split::default()], metrics: Vec::new(), message: None, seconds }
 }
 
 /// A scheduler, workers that compute at a word, and a store that notes what it is given.

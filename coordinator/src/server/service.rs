@@ -140,10 +140,10 @@ impl Coordinator for Service {
         let (orders, stream) = mpsc::unbounded_channel();
         let (latest, oldest) = watch::channel(None);
         let id = self.admit(hello, RemoteLink { orders: orders.clone(), oldest })?;
-        let (events, splits) = (self.events.clone(), self.store.snapshot().splits());
+        let (events, store) = (self.events.clone(), self.store.clone());
         tokio::spawn(async move {
             let last = tokio::select! {
-                last = relay(id, &mut reports, splits, &events, &orders, &latest) => last,
+                last = relay(id, &mut reports, store.snapshot(), &events, &orders, &latest) => last,
                 () = orders.closed() => Event::Left(id),
             };
             _ = events.send(last);
@@ -156,7 +156,7 @@ impl Coordinator for Service {
 async fn relay(
     id: WorkerId,
     reports: &mut Streaming<Report>,
-    splits: usize,
+    snapshot: &study::Snapshot,
     events: &Sender<Event>,
     orders: &Orders,
     latest: &watch::Sender<Oldest>,
@@ -169,7 +169,7 @@ async fn relay(
                     // Answered here, so that a session that is busy with the disk shows as alive.
                     _ = orders.send(encode(Order::Lease(Vec::new())));
                 }
-                let rows = rows.into_iter().map(|row| row.checked(splits));
+                let rows = rows.into_iter().map(|row| row.checked(snapshot));
                 rows.collect::<Result<_, _>>().map(|rows| Event::Rows(id, rows))
             }
             Some(report::Kind::Scatter(scatter)) => {

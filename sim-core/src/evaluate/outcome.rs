@@ -3,33 +3,27 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::metrics::{Metrics, SelectionMetrics};
-use crate::model::Scores;
-use crate::select::Point;
-use crate::{Failure, Feature};
+use serde_json::{Map, Value};
+
+use super::ending::Ending;
+use crate::metrics::{Confusion, Evidence, MetricSet, Metrics, Selected};
+use crate::select::Selection;
+use crate::{Context, Failure, Feature, Pipeline, Scores};
 
 /// One pipeline's result on one replicate.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     /// One entry a split, or the failure of the first split that failed.
     pub splits: Result<Vec<SplitOutcome>, Failure>,
+    /// Its metrics over all its splits; none has a value after a failure.
+    pub metrics: Metrics,
     /// The fallbacks that its stages took.
     pub notes: BTreeSet<String>,
-    /// The time spent on it, with shared work divided evenly among those that share it.
+    /// The time that it would take alone, on one thread. Shared work counts in full.
     pub seconds: f64,
 }
 
 impl Outcome {
-    /// The means over its splits; all `None` after a failure.
-    pub fn metrics(&self) -> Metrics {
-        Metrics::mean(self.splits.iter().flatten().map(|split| &split.metrics))
-    }
-
-    /// The means over its splits; all `None` after a failure.
-    pub fn selection(&self) -> SelectionMetrics {
-        SelectionMetrics::mean(self.splits.iter().flatten().map(|split| &split.selection))
-    }
-
     /// The cause of its failure, or else the fallbacks taken, if any.
     pub fn message(&self) -> Option<String> {
         match &self.splits {
@@ -47,26 +41,61 @@ pub struct SplitOutcome {
     pub train_rows: usize,
     /// The number of test rows.
     pub test_rows: usize,
-    /// The model's score for each test row; `None` without a model.
-    pub scores: Option<Scores>,
-    /// How good those scores are.
+    /// The label and the score of each test row; `None` without a model, or if they were not kept.
+    pub scored: Option<(Vec<bool>, Scores)>,
+    /// The confusion counts; `None` without a model.
+    pub counts: Option<Confusion>,
+    /// How good the scores and the selection are.
     pub metrics: Metrics,
-    /// How good the selection is.
-    pub selection: SelectionMetrics,
-    /// The columns that the selector chose from.
+    /// The features that the selector chose from.
     pub features: Arc<[Feature]>,
-    /// Every position in `features`, best first; `None` without a selector.
-    pub ranking: Option<Arc<[usize]>>,
-    /// How many of the first of `ranking` were kept.
-    pub size: usize,
-    /// The sizes tried, ascending; empty if there was no search.
-    pub curve: Vec<Point>,
+    /// What it kept of them.
+    pub selection: Selection,
+    /// The tuned values, under keys such as `resampler.k`, and any `threshold`.
+    pub chosen: Map<String, Value>,
+    /// The pipeline with its tuned parameters fixed, if it has any.
+    pub tuned: Option<Pipeline>,
 }
 
 impl SplitOutcome {
+    pub(super) fn new(
+        ending: Ending,
+        set: &MetricSet,
+        keeps_scores: bool,
+        context: &Context,
+    ) -> Result<Self, Failure> {
+        let Ending { fitted, tuned, train_rows, test_labels, scores } = ending;
+        let (y, selection) = (test_labels.unwrap_or_default(), &fitted.selection);
+        let selected = Selected {
+            features: fitted.features(),
+            kept: &selection.kept,
+            ranking: selection.ranking.as_deref(),
+        };
+        let evidence =
+            scores.as_ref().map(|scores| Evidence::of_scores(y, scores)).unwrap_or_default();
+        let (counts, metrics) =
+            (evidence.counts, set.score(&evidence.with_selected(selected), context)?);
+        Ok(Self {
+            train_rows,
+            test_rows: y.len(),
+            scored: scores.filter(|_| keeps_scores).map(|scores| (y.to_vec(), scores)),
+            counts,
+            metrics,
+            features: Arc::clone(fitted.features()),
+            selection: fitted.selection,
+            chosen: fitted.chosen,
+            tuned,
+        })
+    }
+
+    /// The scores of the test rows, if they were kept.
+    pub fn scores(&self) -> Option<&Scores> {
+        self.scored.as_ref().map(|(_, scores)| scores)
+    }
+
     /// The names of the chosen features, best first; `None` without a selector.
     pub fn selected(&self) -> Option<impl Iterator<Item = &str>> {
-        let chosen = &self.ranking.as_ref()?[..self.size];
-        Some(chosen.iter().map(|&column| self.features[column].name.as_str()))
+        let names = self.selection.kept.iter().map(|&feature| self.features[feature].name.as_str());
+        self.selection.is_chosen.then_some(names)
     }
 }

@@ -1,12 +1,16 @@
-//! Selection paths: one model fitted on fewer and fewer of a fold's features.
+//! One model on one fold: fitted on a subset of the features, or along a path of fewer and fewer.
 
 use std::sync::Arc;
 
-use super::fold::Fold;
-use crate::model::{Fit, Fitted, Model, Scores};
-use crate::rank::{self, Ranking};
-use crate::select::Order;
-use crate::{Context, Failure, Method};
+use super::fold::{Fold, SubsetQuery};
+use super::trace::Trace;
+use crate::model::{BaseRate, Fit, Fitted, Model};
+use crate::rank;
+use crate::select::{Order, Search, Selection, Sizing, Strategy};
+use crate::{Context, Failure, Method, Scores};
+
+/// Scores some held-out rows with a fit.
+pub(super) type Scorer<'a> = &'a dyn Fn(&dyn Fitted) -> Result<Scores, Failure>;
 
 /// What a walk down a path found.
 pub(super) struct Path {
@@ -16,101 +20,135 @@ pub(super) struct Path {
     pub scores: Vec<Scores>,
 }
 
-impl Fold {
-    /// Every feature in the order of `ranking`, which is computed once for all models.
-    pub fn ranked(
+/// A model, and the rows that it learns from.
+#[derive(Clone, Copy)]
+pub(super) struct Learner<'a, 'f> {
+    pub fold: &'f Fold<'a>,
+    pub model: &'a Method<dyn Model>,
+    /// How many of the features are informative, if that is known.
+    pub informative: Option<usize>,
+}
+
+impl<'a> Learner<'a, '_> {
+    /// Runs `work` as the model's stage.
+    pub fn run<T>(
         &self,
-        ranking: &Method<dyn Ranking>,
-        context: &Context,
-    ) -> Result<Arc<[usize]>, Failure> {
-        let shared = self.training.shared(ranking.identity(), || {
-            let own = Context::new(self.seed.child("ranking"));
-            let order = Failure::catch(ranking.name(), || {
-                let scores = ranking.scores(&self.training, &own)?;
-                rank::order(&self.training, &self.all_features(), &scores).map(Arc::<[usize]>::from)
-            });
-            (order, own.into_notes())
-        });
-        let (order, notes) = &*shared;
-        notes.iter().for_each(|note| context.note(note));
-        order.clone()
+        trace: &mut Trace,
+        work: impl FnOnce(&Context) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        trace.run(self.model.name(), self.fold.model_seed(), work)
     }
 
-    pub fn all_features(&self) -> Vec<usize> {
-        (0..self.training.x.ncols()).collect()
-    }
-
-    pub fn model_seed(&self) -> crate::Seed {
-        self.seed.child("model")
-    }
-
-    /// Fits on `features`, which ascend.
+    /// Fits on `features`, in any order.
     pub fn fit(
         &self,
-        model: &dyn Model,
         features: &[usize],
         previous: Option<&dyn Fitted>,
         context: &Context,
     ) -> Result<Box<dyn Fitted>, Failure> {
-        model.fit(&Fit { training: &self.training, features, previous, context })
+        let training = &*self.fold.training;
+        if features.is_empty() {
+            context.note("no feature was selected, so the base rate is predicted");
+            return Ok(Box::new(BaseRate::of(&training.y)));
+        }
+        self.model.fit(&Fit {
+            training,
+            features: &training.columns_of_all(features),
+            previous,
+            context,
+        })
     }
 
-    /// Scores the held-out rows.
-    pub fn score(&self, fitted: &dyn Fitted) -> Result<Scores, Failure> {
-        let scores = fitted.scores(self.held_out.x.view())?;
-        let (values, rows) = (scores.values(), self.held_out.y.len());
-        if values.len() != rows || !values.iter().all(|score| score.is_finite()) {
-            return Err(Failure(format!(
-                "the model did not give a finite score to each of {rows} rows"
-            )));
+    /// The sizes that a path may stop at, ascending.
+    pub fn sizes(&self, sizing: Sizing) -> Result<Vec<usize>, Failure> {
+        sizing.sizes(self.fold.training.features(), self.informative)
+    }
+
+    /// What a selector keeps. One with a path stops at the given position among its sizes.
+    pub fn select(
+        &self,
+        query: SubsetQuery<'a>,
+        position: usize,
+        trace: &mut Trace,
+    ) -> Result<Selection, Failure> {
+        let (kept, is_chosen, ranking) = match query.selector.strategy() {
+            Strategy::All => (self.fold.all_features(), false, None),
+            Strategy::Subset(_) => (self.fold.subset(query, &**self.model, trace)?, true, None),
+            Strategy::Path(order, sizing) => {
+                let size = self.sizes(sizing)?[position];
+                let ranking = self.order_down_to(size, order, sizing, trace)?;
+                (ranking[..size].to_vec(), true, Some(ranking))
+            }
+        };
+        Ok(Selection { kept, is_chosen, ranking, curve: Vec::new() })
+    }
+
+    fn order_down_to(
+        &self,
+        size: usize,
+        order: Order,
+        sizing: Sizing,
+        trace: &mut Trace,
+    ) -> Result<Arc<[usize]>, Failure> {
+        if let Order::Ranked(ranking) = order {
+            let ranked = self.fold.ranked(ranking, trace)?;
+            if !matches!(sizing, Sizing::Searched(_)) && ranked.is_tied_at(size) {
+                trace.notes.insert(format!(
+                    "`{}` scores some of the first {size} features no higher than others, so chance picked among those",
+                    ranking.name()
+                ));
+            }
+            return Ok(Arc::clone(&ranked.order));
         }
-        Ok(scores)
+        let mut sizes = match sizing {
+            Sizing::Searched(_) => self.sizes(sizing)?,
+            _ => Search::default().sizes(self.fold.training.features()),
+        };
+        if let Err(place) = sizes.binary_search(&size) {
+            sizes.insert(place, size);
+        }
+        // Elimination goes on to the true count, so that `rank_rate` sees its subset of that size.
+        let last = sizes.partition_point(|&it| it <= self.informative.unwrap_or(size).min(size));
+        Ok(self.walk(order, &sizes[last.saturating_sub(1)..], None, trace)?.ranking)
     }
 
     /// Fits at each of `sizes`, which ascend, starting from the largest.
     pub fn walk(
         &self,
-        model: &dyn Model,
         order: Order,
         sizes: &[usize],
-        scored: bool,
-        context: &Context,
+        scorer: Option<Scorer>,
+        trace: &mut Trace,
     ) -> Result<Path, Failure> {
         let mut ranking = match order {
-            Order::Ranked(ranking) => self.ranked(ranking, context)?.to_vec(),
-            Order::Eliminated | Order::Unordered => self.all_features(),
+            Order::Ranked(ranking) => self.fold.ranked(ranking, trace)?.order.to_vec(),
+            Order::Eliminated => self.fold.all_features(),
         };
         let eliminates = order == Order::Eliminated;
         // Elimination starts from every feature, even where that size is not a candidate.
         let start = Some(ranking.len()).filter(|all| eliminates && sizes.last() != Some(all));
-        let candidates = sizes.iter().rev().map(|&size| (size, scored));
-        let (mut previous, mut scores) = (None, Vec::new());
-        for (size, scored) in start.map(|all| (all, false)).into_iter().chain(candidates) {
-            let features = ascending(&ranking[..size]);
-            let fitted = self.fit(model, &features, previous.as_deref(), context)?;
-            if scored {
-                scores.push(self.score(&*fitted)?);
+        let steps = start
+            .map(|all| (all, None))
+            .into_iter()
+            .chain(sizes.iter().rev().map(|&size| (size, scorer)));
+        self.run(trace, |context| {
+            let (mut previous, mut scores) = (None, Vec::new());
+            for (size, scorer) in steps {
+                let fitted = self.fit(&ranking[..size], previous.as_deref(), context)?;
+                scores.extend(scorer.map(|score| score(&*fitted)).transpose()?);
+                if eliminates {
+                    let (training, features) = (&self.fold.training, &mut ranking[..size]);
+                    features.sort_unstable();
+                    let importance = fitted.feature_importance(training, features)?;
+                    let ties = self.fold.seed.nth("ties", size);
+                    features.copy_from_slice(
+                        &rank::order(training, features, &importance, ties)?.order,
+                    );
+                }
+                previous = Some(fitted);
             }
-            if eliminates {
-                let importance = fitted
-                    .importance()?
-                    .ok_or_else(|| Failure("the model gave no importances".to_owned()))?;
-                ranking[..size].copy_from_slice(&rank::order(
-                    &self.training,
-                    &features,
-                    &importance,
-                )?);
-            }
-            previous = Some(fitted);
-        }
-        scores.reverse();
-        Ok(Path { ranking: ranking.into(), scores })
+            scores.reverse();
+            Ok(Path { ranking: ranking.into(), scores })
+        })
     }
-}
-
-/// A model sees a set of features, not their ranking.
-pub(super) fn ascending(features: &[usize]) -> Vec<usize> {
-    let mut features = features.to_vec();
-    features.sort_unstable();
-    features
 }

@@ -1,15 +1,16 @@
 //! An external method as a generator, a resampler, a ranking and a model.
 
-use ndarray::{Array2, ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView2, s};
 
 use super::{Call, External, HostedModel, Predicted, check, host};
+use crate::data::take_columns;
 use crate::generate::Generator;
 use crate::method::Family;
-use crate::model::{Fit, Fitted, Model, Scores, Training};
+use crate::model::{Fit, Fitted, Model};
 use crate::random::permutation;
 use crate::rank::Ranking;
-use crate::resample::{Resampled, Resampler};
-use crate::{Context, Dataset, Failure, Feature, Sample, Shape};
+use crate::resample::Resampler;
+use crate::{Context, Dataset, Failure, Feature, Resampled, Sample, Scores, Shape, Training};
 
 impl External {
     /// Calls it as a method of the family `F`, and reads what it returns.
@@ -49,7 +50,7 @@ impl Generator for External {
             let y = check::rows(x, y)?;
             let truth = truth.map(|it| check::flags(it, x.ncols(), "`informative`", "features"));
             let truth = truth.transpose()?;
-            // Ties go to the lower index, which must not favour the informative features.
+            // Unshuffled, a method that favours early columns would find the informative ones.
             let order = match truth {
                 Some(_) => permutation(x.ncols(), &mut context.seed.child("columns").stream()),
                 None => (0..x.ncols()).collect(),
@@ -59,7 +60,7 @@ impl Generator for External {
                 ..Feature::numeric(format!("x{}", column + 1))
             };
             let features = order.iter().map(feature).collect();
-            Ok(Dataset { x: columns(x.view(), &order), y, features })
+            Ok(Dataset::unchecked(take_columns(x.view(), &order).into_owned(), y, features))
         })
     }
 }
@@ -89,20 +90,30 @@ impl Ranking for External {
         self.run::<dyn Ranking, _>(Some(training), context, |returned| {
             let [scores] = &returned[..] else { return Err(wrong_count("its scores", &returned)) };
             let scores = check::vector(scores, training.x.ncols(), "scores", "features")?;
-            // A constant column ranks last whatever its score, and many statistics are 0/0 there.
+            // A constant column says nothing, and many statistics are 0/0 there.
+            let is_constant = |column| training.column(column).windows(2).all(|it| it[0] == it[1]);
             let known = |(column, score): (usize, f64)| match score.is_nan() {
                 false => Ok(score),
-                true if training.is_constant(column) => Ok(0.0),
+                true if is_constant(column) => Ok(f64::NEG_INFINITY),
                 true => Err(Failure(format!("it returned NaN for feature {}", column + 1))),
             };
-            scores.into_iter().enumerate().map(known).collect()
+            let scores: Vec<f64> =
+                scores.into_iter().enumerate().map(known).collect::<Result<_, _>>()?;
+            // Its scores may be on any scale, so a feature takes that of its best column.
+            let best = |feature| {
+                scores[training.columns_of(feature)]
+                    .iter()
+                    .copied()
+                    .fold(f64::NEG_INFINITY, f64::max)
+            };
+            Ok((0..training.features()).map(best).collect())
         })
     }
 }
 
 impl Model for External {
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
-        let x = columns(fit.training.x.view(), fit.features);
+        let x = take_columns(fit.training.x.view(), fit.features);
         let rows = Some((x.view(), &fit.training.y[..]));
         let call = Call { method: self, stage: <dyn Model>::NAME, rows, context: fit.context };
         let model = host()?.fit(call).map_err(|failure| blame(&self.call, failure))?;
@@ -119,7 +130,7 @@ struct OnColumns {
 
 impl Fitted for OnColumns {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
-        let predicted = self.model.predict(columns(x, &self.features).view());
+        let predicted = self.model.predict(take_columns(x, &self.features).view());
         let scores = predicted.and_then(|predicted| checked_scores(&predicted, x.nrows()));
         scores.map_err(|failure| blame(&self.call, failure))
     }
@@ -142,13 +153,4 @@ fn checked_scores(predicted: &Predicted, rows: usize) -> Result<Scores, Failure>
     }
     let Some(classes) = &predicted.classes else { return Ok(scores) };
     Ok(scores.with_predictions(check::flags(classes, rows, "the result of `predict`", "rows")?))
-}
-
-/// The given columns of `x`, as a row-major matrix.
-fn columns(x: ArrayView2<f64>, columns: &[usize]) -> Array2<f64> {
-    let mut values = Vec::with_capacity(x.nrows() * columns.len());
-    for row in x.axis_iter(Axis(0)) {
-        values.extend(columns.iter().map(|&column| row[column]));
-    }
-    Array2::from_shape_vec((x.nrows(), columns.len()), values).expect("whole rows were copied")
 }

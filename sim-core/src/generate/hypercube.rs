@@ -1,13 +1,16 @@
 //! Gaussian clusters on the vertices of a hypercube.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2, Axis, Zip, s};
 use rand::RngExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Generator, ImbalanceRatio, MAX_FEATURES, MAX_ROWS, MAX_VALUES, check_shape};
+use super::{Generator, ImbalanceRatio, Population, check_shape};
+use crate::data::{MAX_FEATURES, MAX_ROWS, MAX_VALUES};
 use crate::kernel::{Real, add_product};
 use crate::method::Parameters;
 use crate::random::{Stream, normal, permutation};
@@ -107,32 +110,11 @@ impl Generator for Hypercube {
     }
 
     fn generate(&self, context: &Context) -> Result<Dataset, Failure> {
-        let stream = &mut context.seed.stream();
-        let (signal, labels) = self.draw_clusters(stream);
-        let redundant = mix(signal.view(), self.redundant, stream);
+        Ok(self.draw(&mut context.seed.stream()).1)
+    }
 
-        // Unshuffled, ties between columns would go to the informative ones.
-        let columns = permutation(self.features, stream);
-        let mut values = Vec::with_capacity(self.n * self.features);
-        let mut y = Vec::with_capacity(self.n);
-        let mut unshuffled = Vec::with_capacity(self.features);
-        let (common, own) = (self.noise_correlation.sqrt(), (1.0 - self.noise_correlation).sqrt());
-        for row in permutation(self.n, stream) {
-            unshuffled.clear();
-            for part in [&signal, &redundant] {
-                unshuffled.extend_from_slice(part.row(row).to_slice().expect("row-major"));
-            }
-            let shared = common * normal(stream);
-            unshuffled.resize_with(self.features, || shared + own * normal(stream));
-            values.extend(columns.iter().map(|&column| unshuffled[column]));
-            y.push(if stream.random::<f64>() < self.flip { stream.random() } else { labels[row] });
-        }
-        let features = columns.iter().map(|&column| Feature {
-            informative: Some(column < self.informative),
-            ..Feature::numeric(format!("x{}", column + 1))
-        });
-        let x = Array2::from_shape_vec((self.n, self.features), values).expect("whole rows");
-        Ok(Dataset { x, y, features: features.collect() })
+    fn population(&self, context: &Context) -> Result<Box<dyn Population>, Failure> {
+        Ok(Box::new(self.draw(&mut context.seed.stream()).0))
     }
 
     fn working_bytes(&self) -> usize {
@@ -141,39 +123,126 @@ impl Generator for Hypercube {
     }
 }
 
+/// One draw of the vertices, the mixing matrices and the order of the columns. A matrix can be
+/// large, so it is kept as the state of the stream that gives it.
+struct Clusters {
+    settings: Hypercube,
+    /// The centre and the mixing of each cluster: the majority's, then the minority's.
+    clusters: Vec<(Vec<f64>, Stream)>,
+    redundant_mixing: Stream,
+    columns: Vec<usize>,
+    features: Arc<[Feature]>,
+}
+
 impl Hypercube {
-    /// The informative columns and the true labels, cluster by cluster.
-    fn draw_clusters(&self, stream: &mut Stream) -> (Array2<f64>, Vec<bool>) {
-        let minority = self.ir.minority(self.n);
-        let mut signal = Array2::zeros((self.n, self.informative));
-        let mut labels = Vec::with_capacity(self.n);
-        let mut taken = BTreeSet::new();
-        for (class, class_rows) in [(false, self.n - minority), (true, minority)] {
-            for cluster in 0..self.clusters {
-                let vertex = loop {
-                    let vertex: Vec<bool> =
-                        (0..self.informative).map(|_| stream.random()).collect();
-                    if taken.insert(vertex.clone()) {
-                        break vertex;
-                    }
-                };
-                let rows = (class_rows + cluster) / self.clusters;
-                let round = Array2::from_shape_simple_fn((rows, self.informative), || {
-                    normal(stream) as f32
-                });
-                // Single precision halves the time, and holds all 24 bits of a draw.
-                let points = mix(round.view(), self.informative, stream);
-                let centre: Vec<f64> = (vertex.iter())
-                    .map(|&high| if high { self.separation } else { -self.separation })
-                    .collect();
-                Zip::from(signal.slice_mut(s![labels.len()..labels.len() + rows, ..]))
-                    .and(&points)
-                    .and_broadcast(&centre)
-                    .for_each(|value, &point, centre| *value = f64::from(point) + centre);
-                labels.resize(labels.len() + rows, class);
-            }
+    /// A population and its training sample, which come from one stream in turns.
+    fn draw(&self, stream: &mut Stream) -> (Clusters, Dataset) {
+        let (mut signal, mut clusters, mut taken) =
+            (Signal::new(self.n, self), Vec::new(), BTreeSet::new());
+        for (class, rows) in self.cluster_sizes(&(0..self.n)) {
+            let vertex = loop {
+                let vertex: Vec<bool> = (0..self.informative).map(|_| stream.random()).collect();
+                if taken.insert(vertex.clone()) {
+                    break vertex;
+                }
+            };
+            let centre: Vec<f64> = vertex
+                .iter()
+                .map(|&high| if high { self.separation } else { -self.separation })
+                .collect();
+            let round = self.round_cluster(rows, stream);
+            let mixing = stream.clone();
+            signal.push(class, &round, &centre, stream);
+            clusters.push((centre, mixing));
         }
-        (signal, labels)
+        let redundant_mixing = stream.clone();
+        let redundant = mix(signal.x.view(), self.redundant, stream);
+        // Unshuffled, a method that favours early columns would find the informative ones.
+        let columns = permutation(self.features, stream);
+        let features = columns.iter().map(|&column| Feature {
+            informative: Some(column < self.informative),
+            ..Feature::numeric(format!("x{}", column + 1))
+        });
+        let population = Clusters {
+            settings: self.clone(),
+            clusters,
+            redundant_mixing,
+            features: features.collect(),
+            columns,
+        };
+        let sample = population.with_noise(&signal, &redundant, stream);
+        (population, sample)
+    }
+
+    /// The class of each cluster, and how many of a block of rows fall to it.
+    fn cluster_sizes(&self, block: &Range<usize>) -> impl Iterator<Item = (bool, usize)> {
+        let clusters = self.clusters;
+        [false, true].into_iter().zip(self.ir.in_block(block)).flat_map(move |(class, rows)| {
+            (0..clusters)
+                .map(move |at| (class, (rows.end + at) / clusters - (rows.start + at) / clusters))
+        })
+    }
+
+    /// Single precision halves the time of mixing, and holds all 24 bits of a draw.
+    fn round_cluster(&self, rows: usize, stream: &mut Stream) -> Array2<f32> {
+        Array2::from_shape_simple_fn((rows, self.informative), || normal(stream) as f32)
+    }
+}
+
+impl Population for Clusters {
+    fn sample(&self, rows: Range<usize>, context: &Context) -> Result<Dataset, Failure> {
+        let (settings, stream) = (&self.settings, &mut context.seed.stream());
+        let mut signal = Signal::new(rows.len(), settings);
+        for ((class, rows), (centre, mixing)) in settings.cluster_sizes(&rows).zip(&self.clusters) {
+            signal.push(class, &settings.round_cluster(rows, stream), centre, &mut mixing.clone());
+        }
+        let redundant =
+            mix(signal.x.view(), settings.redundant, &mut self.redundant_mixing.clone());
+        Ok(self.with_noise(&signal, &redundant, stream))
+    }
+}
+
+impl Clusters {
+    /// The rows in random order, with the noise columns and the flipped labels.
+    fn with_noise(&self, signal: &Signal, redundant: &Array2<f64>, stream: &mut Stream) -> Dataset {
+        let (Hypercube { features, noise_correlation, flip, .. }, rows) =
+            (self.settings.clone(), signal.y.len());
+        let (mut values, mut y) = (Vec::with_capacity(rows * features), Vec::with_capacity(rows));
+        let mut unshuffled = Vec::with_capacity(features);
+        let (common, own) = (noise_correlation.sqrt(), (1.0 - noise_correlation).sqrt());
+        for row in permutation(rows, stream) {
+            unshuffled.clear();
+            for part in [&signal.x, redundant] {
+                unshuffled.extend_from_slice(part.row(row).to_slice().expect("row-major"));
+            }
+            let shared = common * normal(stream);
+            unshuffled.resize_with(features, || shared + own * normal(stream));
+            values.extend(self.columns.iter().map(|&column| unshuffled[column]));
+            y.push(if stream.random::<f64>() < flip { stream.random() } else { signal.y[row] });
+        }
+        let x = Array2::from_shape_vec((rows, features), values).expect("whole rows");
+        Dataset::unchecked(x, y, Arc::clone(&self.features))
+    }
+}
+
+/// The informative columns and the true labels, cluster by cluster.
+struct Signal {
+    x: Array2<f64>,
+    y: Vec<bool>,
+}
+
+impl Signal {
+    fn new(rows: usize, settings: &Hypercube) -> Self {
+        Self { x: Array2::zeros((rows, settings.informative)), y: Vec::with_capacity(rows) }
+    }
+
+    fn push(&mut self, class: bool, round: &Array2<f32>, centre: &[f64], mixing: &mut Stream) {
+        let (start, end) = (self.y.len(), self.y.len() + round.nrows());
+        Zip::from(self.x.slice_mut(s![start..end, ..]))
+            .and(&mix(round.view(), centre.len(), mixing))
+            .and_broadcast(centre)
+            .for_each(|value, &point, centre| *value = f64::from(point) + centre);
+        self.y.resize(end, class);
     }
 }
 

@@ -10,15 +10,14 @@ pub use outliers::Outliers;
 pub use ratio::ImbalanceRatio;
 pub use subsample::{Subsample, SubsampleSizes};
 
+use std::ops::Range;
+
+use crate::data::MAX_VALUES;
 use crate::method::{Entry, family};
 use crate::{Context, Dataset, Failure, Invalid, Shape};
 
-/// The most rows in a data set.
-pub const MAX_ROWS: usize = 5_000_000;
-/// The most features in a data set.
-pub const MAX_FEATURES: usize = 1_000_000;
-/// The most values in a data set: 4 GB of numbers.
-pub const MAX_VALUES: usize = 500_000_000;
+/// Raised whenever the blocks in which an independent test sample is drawn change.
+pub(crate) const TEST_SAMPLE_VERSION: u32 = 1;
 
 /// Draws data sets whose minority is the positive class.
 pub trait Generator: Send + Sync + 'static {
@@ -33,6 +32,18 @@ pub trait Generator: Send + Sync + 'static {
         let Shape { rows, features, .. } = self.shape();
         rows * features * size_of::<f64>()
     }
+
+    /// The population of which [`Self::generate`] draws a sample from the same seed.
+    fn population(&self, _context: &Context) -> Result<Box<dyn Population>, Failure> {
+        Err(Failure("this generator cannot draw an independent test sample".to_owned()))
+    }
+}
+
+/// One replicate's distribution of rows, such as one draw of cluster centres and covariances.
+pub trait Population: Send + Sync {
+    /// The rows at these positions of a further sample. Where a generator fixes the class counts,
+    /// the positions say how many of each class fall to this block.
+    fn sample(&self, rows: Range<usize>, context: &Context) -> Result<Dataset, Failure>;
 }
 
 family!(

@@ -1,10 +1,13 @@
 //! Two Gaussian classes in the plane, with abnormal rows in the minority.
 
+use std::ops::Range;
+
 use ndarray::Array2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Generator, ImbalanceRatio, MAX_ROWS, check_shape};
+use super::{Generator, ImbalanceRatio, Population, check_shape};
+use crate::data::MAX_ROWS;
 use crate::method::Parameters;
 use crate::random::{normal, permutation, uniform};
 use crate::{Context, Dataset, Failure, Feature, Invalid, Shape};
@@ -69,18 +72,30 @@ impl Generator for Outliers {
     }
 
     fn generate(&self, context: &Context) -> Result<Dataset, Failure> {
+        self.sample(0..self.n, context)
+    }
+
+    fn population(&self, _: &Context) -> Result<Box<dyn Population>, Failure> {
+        Ok(Box::new(self.clone()))
+    }
+}
+
+impl Population for Outliers {
+    fn sample(&self, rows: Range<usize>, context: &Context) -> Result<Dataset, Failure> {
         let stream = &mut context.seed.stream();
-        let minority = self.ir.minority(self.n);
-        let scattered = (self.outlier_share * minority as f64).round() as usize;
+        let [_, minority] = self.ir.in_block(&rows);
+        let scattered_among = |rows: usize| (self.outlier_share * rows as f64).round() as usize;
+        let scattered = scattered_among(minority.end) - scattered_among(minority.start);
+        let minority = minority.len();
         let deviation = self.variance.sqrt();
-        let order = permutation(self.n, stream);
-        let x = Array2::from_shape_fn((self.n, 2), |(row, column)| match order[row] {
+        let order = permutation(rows.len(), stream);
+        let x = Array2::from_shape_fn((rows.len(), 2), |(row, column)| match order[row] {
             place if place < scattered => uniform(-self.half_side, self.half_side, stream),
             place if place < minority => self.minority_mean[column] + deviation * normal(stream),
             _ => self.majority_mean[column] + deviation * normal(stream),
         });
         let feature = |name| Feature { informative: Some(true), ..Feature::numeric(name) };
         let y = order.iter().map(|&place| place < minority).collect();
-        Ok(Dataset { x, y, features: ["x1", "x2"].map(feature).into() })
+        Ok(Dataset::unchecked(x, y, ["x1", "x2"].map(feature).into()))
     }
 }

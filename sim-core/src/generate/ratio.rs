@@ -1,6 +1,7 @@
 //! The imbalance ratio, in its two spellings.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,13 @@ impl ImbalanceRatio {
     /// How many of `rows` rows are the minority's, to the nearest row.
     pub fn minority(self, rows: usize) -> usize {
         ((rows as f64 / (1.0 + self.0)).round() as usize).min(rows / 2)
+    }
+
+    /// The majority's and the minority's rows that fall to one block of a sample, each counted
+    /// from the start of the sample.
+    pub(super) fn in_block(self, block: &Range<usize>) -> [Range<usize>; 2] {
+        let [before, through] = [block.start, block.end].map(|rows| self.minority(rows));
+        [block.start - before..block.end - through, before..through]
     }
 }
 

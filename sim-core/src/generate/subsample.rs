@@ -5,8 +5,10 @@ use rand::seq::SliceRandom;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ImbalanceRatio, MAX_FEATURES, MAX_ROWS};
-use crate::data::rows_of_class;
+use super::ImbalanceRatio;
+use crate::data::{MAX_FEATURES, MAX_ROWS, rows_of_class};
+use crate::random::Stream;
+use crate::split::rows_by_group;
 use crate::{Dataset, Invalid, Seed, Shape};
 
 /// The sizes that a user asks of a subsample.
@@ -85,23 +87,47 @@ impl Subsample {
         Shape { rows: negatives + positives, features, informative: None, positives, ir }
     }
 
-    /// Draws from the table that it was sized for. Rows and features keep their order.
+    /// Draws from the table that it was sized for. Rows and features keep their order, and any rows
+    /// that were given as test rows all stay.
     pub fn draw(&self, table: &Dataset, seed: Seed) -> Dataset {
-        let mut stream = seed.stream();
-        let mut choose =
-            |mut all: Vec<usize>, count| all.partial_shuffle(&mut stream, count).0.to_vec();
-        let mut rows = choose(rows_of_class(&table.y, false), self.negatives);
-        rows.extend(choose(rows_of_class(&table.y, true), self.positives));
-        let mut columns = choose((0..table.features.len()).collect(), self.features);
+        let (stream, y) = (&mut seed.stream(), table.own_labels());
+        let mut rows = match &table.groups {
+            Some(groups) => self.by_groups(y, &groups[..y.len()], stream),
+            None => [(false, self.negatives), (true, self.positives)]
+                .map(|(class, count)| choose(rows_of_class(y, class), count, stream))
+                .concat(),
+        };
+        let mut columns = choose((0..table.features.len()).collect(), self.features, stream);
         rows.sort_unstable();
+        rows.extend(y.len()..table.y.len());
         columns.sort_unstable();
         let value = |(row, column): (usize, usize)| table.x[[rows[row], columns[column]]];
+        let x = Array2::from_shape_fn((rows.len(), columns.len()), value);
+        let features = columns.iter().map(|&column| table.features[column].clone()).collect();
+        let part = table.part(&rows);
         Dataset {
-            x: Array2::from_shape_fn((rows.len(), columns.len()), value),
-            y: rows.iter().map(|&row| table.y[row]).collect(),
-            features: columns.iter().map(|&column| table.features[column].clone()).collect(),
+            groups: part.groups(),
+            test_rows: table.test_rows,
+            ..Dataset::unchecked(x, part.labels(), features)
         }
     }
+
+    /// Takes groups in random order until each class has its rows, as a smaller study would have
+    /// enrolled fewer subjects. Only the last group of a class is cut short.
+    fn by_groups(&self, y: &[bool], groups: &[u32], stream: &mut Stream) -> Vec<usize> {
+        let (mut groups, mut wanted) = (rows_by_group(groups), [self.negatives, self.positives]);
+        groups.shuffle(stream);
+        groups.iter_mut().for_each(|rows| rows.shuffle(stream));
+        let is_wanted = |&row: &usize| {
+            let wanted = &mut wanted[usize::from(y[row])];
+            std::mem::replace(wanted, wanted.saturating_sub(1)) > 0
+        };
+        groups.into_iter().flatten().filter(is_wanted).collect()
+    }
+}
+
+fn choose(mut all: Vec<usize>, count: usize, stream: &mut Stream) -> Vec<usize> {
+    all.partial_shuffle(stream, count).0.to_vec()
 }
 
 #[cfg(test)]
@@ -112,11 +138,9 @@ mod tests {
 
     /// 100 rows of 6 features, whose values give their row and column. The first are positive.
     fn table(positives: usize) -> Dataset {
-        Dataset {
-            x: Array2::from_shape_fn((100, 6), |(row, column)| (10 * row + column) as f64),
-            y: (0..100).map(|row| row < positives).collect(),
-            features: (0..6).map(|column| Feature::numeric(column.to_string())).collect(),
-        }
+        let x = Array2::from_shape_fn((100, 6), |(row, column)| (10 * row + column) as f64);
+        let features = Vec::from_iter((0..6).map(|column| Feature::numeric(column.to_string())));
+        Dataset::new(x, (0..100).map(|row| row < positives).collect(), features).unwrap()
     }
 
     fn counts(positives: usize, n: Option<usize>, ir: Option<f64>) -> Result<[usize; 2], Invalid> {
@@ -132,6 +156,17 @@ mod tests {
         assert_eq!(counts(20, Some(40), Some(1.0)), Ok([20, 20]));
         assert_eq!(counts(20, None, Some(2.0)), Ok([40, 20]));
         assert_eq!(counts(20, None, Some(8.0)), Ok([80, 10]));
+    }
+
+    #[test]
+    fn groups_are_drawn_whole_and_given_test_rows_stay() {
+        let table = table(20).with_groups((0..100).map(|row| row / 5).collect()).unwrap();
+        let table = table.with_test_rows(10).unwrap();
+        let sizes = SubsampleSizes { n: Some(45), features: None, ir: None };
+        let part = sizes.of(table.shape()).unwrap().unwrap().draw(&table, Seed::new(1));
+        let groups = part.groups.unwrap();
+        assert!(groups.chunk_by(|left, right| left == right).all(|group| group.len() == 5));
+        assert_eq!((groups.len(), part.test_rows, groups[45], groups[54]), (55, 10, 18, 19));
     }
 
     #[test]

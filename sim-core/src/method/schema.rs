@@ -5,7 +5,7 @@ use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::Invalid;
+use super::invalid::Invalid;
 
 /// What a method does, and its parameters.
 #[derive(Clone, Debug)]
@@ -82,6 +82,11 @@ impl Description {
 }
 
 impl Parameter {
+    /// The family of the methods that it takes, if it takes one or a list of them.
+    pub fn family(&self) -> Option<&str> {
+        self.schema["x-family"].as_str().or(self.schema["items"]["x-family"].as_str())
+    }
+
     /// Whether one value is itself a list, so that only a list of lists is a factor.
     pub fn is_list(&self) -> bool {
         self.allows("array")
@@ -160,6 +165,8 @@ pub fn hint(word: &str, choices: Vec<&str>) -> String {
 }
 
 fn doc(schema: &Value) -> String {
-    let paragraphs = schema["description"].as_str().unwrap_or_default().split("\n\n");
+    // A heading starts what is only for Rust's readers, such as an example.
+    let text = schema["description"].as_str().unwrap_or_default();
+    let paragraphs = text.split("\n\n").take_while(|paragraph| !paragraph.starts_with("# "));
     paragraphs.map(|text| text.replace('\n', " ")).collect::<Vec<_>>().join("\n\n")
 }

@@ -6,9 +6,10 @@ use rand::RngExt;
 use rand::distr::Uniform;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::cart::{FittedTrees, Grower, Limits, MaxFeatures};
-use super::{ClassWeight, Fit, Fitted, Model};
+use super::cart::{FittedTrees, Grower, Grown, Limits, MaxFeatures};
+use super::{ClassWeight, Fit, Fitted, Model, Output};
 use crate::data::rows_of_class;
 use crate::kernel::node_rows::Weighted;
 use crate::method::{Parameters, Versions};
@@ -53,7 +54,7 @@ impl Parameters for Forest {
 
     /// A split that tries every feature has a rule for ties, which other forests never meet: the
     /// order in which they draw features decides.
-    fn nested_versions(&self) -> Versions {
+    fn part_versions(&self) -> Versions {
         let ties = ("forest ties".to_owned(), 1);
         self.max_features.can_be_all().then_some(ties).into_iter().collect()
     }
@@ -62,6 +63,14 @@ impl Parameters for Forest {
 impl Model for Forest {
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
         Ok(Box::new(self.fit_keeping(fit, KEPT_DRAWS)?))
+    }
+
+    fn restore(&self, stored: Value) -> Result<Box<dyn Fitted>, Failure> {
+        Grown::restored(stored)
+    }
+
+    fn output(&self) -> Output {
+        Output::Votes
     }
 
     fn footprint(&self, input: Extent) -> Footprint {
@@ -142,8 +151,7 @@ impl<'a> Sampler<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Training;
-    use crate::{Context, Sample, Seed, kernel};
+    use crate::{Context, Sample, Seed, Training, kernel};
 
     #[test]
     fn the_bootstraps_that_it_does_not_keep_are_drawn_again_the_same() {

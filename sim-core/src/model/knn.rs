@@ -2,11 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ndarray::{Array2, ArrayView2, CowArray, Ix2};
+use ndarray::{Array2, ArrayView2};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::{Fit, Fitted, Model, Scores};
+use super::{Fit, Fitted, Model, Output, Scores};
+use crate::cost::{self, Cost};
+use crate::data::take_columns;
 use crate::method::Parameters;
 use crate::neighbours::{MAX_NEIGHBOURS, Neighbour, Neighbours, inverse_distance_weights};
 use crate::{Extent, Failure, Footprint, Sample};
@@ -63,6 +66,16 @@ impl Model for Knn {
         }))
     }
 
+    fn restore(&self, stored: Value) -> Result<Box<dyn Fitted>, Failure> {
+        let (x, y, features, k) = crate::context::from_stored(stored)?;
+        let rows = Sample::new(x, y).map_err(|invalid| Failure(invalid.message))?.into();
+        Ok(Box::new(Voters { rows, real: None, features, k, weights: self.weights }))
+    }
+
+    fn output(&self) -> Output {
+        Output::Votes
+    }
+
     fn has_importance(&self) -> bool {
         false
     }
@@ -78,7 +91,7 @@ impl Model for Knn {
 struct RealRows {
     rows: Arc<Sample>,
     k: usize,
-    first_search: OnceLock<(Array2<f64>, Neighbours)>,
+    first_search: OnceLock<(Array2<f64>, Neighbours, Cost)>,
 }
 
 impl RealRows {
@@ -88,11 +101,14 @@ impl RealRows {
 
     /// Threads that come at once each search: one that waited could be the one that rayon needs.
     fn nearest(&self, queries: ArrayView2<f64>) -> Neighbours {
-        if let Some((_, found)) = self.first_search.get().filter(|(asked, _)| asked == queries) {
+        if let Some((_, found, cost)) = self.first_search.get().filter(|it| it.0 == queries) {
+            cost::charge(cost);
             return found.clone();
         }
-        let found = Neighbours::search(self.rows.x.view(), queries, self.k);
-        self.first_search.get_or_init(|| (queries.to_owned(), found.clone()));
+        let (found, cost) =
+            cost::measure(|| Neighbours::search(self.rows.x.view(), queries, self.k));
+        cost::charge(&cost);
+        self.first_search.get_or_init(|| (queries.to_owned(), found.clone(), cost));
         found
     }
 }
@@ -133,18 +149,11 @@ impl Fitted for Voters {
         Ok(Scores::probabilities(neighbours.iter().map(|near| self.positive_share(near)).collect()))
     }
 
+    fn store(&self) -> Result<Value, Failure> {
+        Ok(json!((&self.rows.x, &self.rows.y, &self.features, self.k)))
+    }
+
     fn importance(&self) -> Result<Option<Vec<f64>>, Failure> {
         Ok(None)
     }
-}
-
-fn take_columns<'a>(x: ArrayView2<'a, f64>, columns: &[usize]) -> CowArray<'a, f64, Ix2> {
-    if columns.len() == x.ncols() {
-        return x.into();
-    }
-    let mut values = Vec::with_capacity(x.nrows() * columns.len());
-    for row in x.rows() {
-        values.extend(columns.iter().map(|&column| row[column]));
-    }
-    Array2::from_shape_vec((x.nrows(), columns.len()), values).expect("whole rows").into()
 }

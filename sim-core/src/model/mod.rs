@@ -1,7 +1,9 @@
 //! Classifiers.
 
+mod base_rate;
 mod boost;
 mod cart;
+mod class_weight;
 mod forest;
 mod knn;
 mod linear;
@@ -9,30 +11,53 @@ mod nodes;
 pub(crate) mod radial;
 mod ranked;
 mod smo;
-mod training;
 mod tree;
 
 use std::any::Any;
 
 use ndarray::ArrayView2;
 use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+pub(crate) use base_rate::BaseRate;
 pub use boost::Boost;
 pub use cart::{Limits, MaxFeatures};
+pub use class_weight::ClassWeight;
 pub use forest::Forest;
 pub use knn::{Knn, Votes};
 pub use linear::{LinearSvm, Logit};
-pub use training::{ClassWeight, Training};
 pub use tree::Tree;
 
 use crate::method::{Entry, Parameters, family};
-use crate::{Context, Extent, Failure, Footprint};
+use crate::{Context, Extent, Failure, Footprint, Sample, Scores, Training};
 
 /// A classifier before it is fitted.
-pub trait Model: Send + Sync + 'static {
+pub trait Model: Any + Send + Sync {
     /// Learns from training rows, which have both classes.
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure>;
+
+    /// The scores of `x` under each of `candidates`, which are the tuned variants of this model.
+    /// A model whose variants can share a fit does so here.
+    fn score_candidates(
+        &self,
+        candidates: &[&dyn Model],
+        fit: &Fit,
+        x: ArrayView2<f64>,
+    ) -> Vec<Result<Scores, Failure>> {
+        candidates.iter().map(|candidate| candidate.fit(fit)?.scores(x)).collect()
+    }
+
+    /// The fit that gave [`Fitted::store`].
+    fn restore(&self, _stored: Value) -> Result<Box<dyn Fitted>, Failure> {
+        Err(not_storable())
+    }
+
+    /// What its scores are.
+    fn output(&self) -> Output {
+        Output::Unknown
+    }
 
     /// Whether its fits give [`Fitted::importance`].
     fn has_importance(&self) -> bool {
@@ -65,6 +90,19 @@ family!(
     crate::external::entries
 );
 
+/// What a model's scores are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Output {
+    /// Probabilities that come from log odds.
+    Logistic,
+    /// Probabilities that are shares of votes, and so are often exactly 0 or 1.
+    Votes,
+    /// Margins.
+    Margin,
+    /// Known only once it is fitted.
+    Unknown,
+}
+
 /// What one fit is given.
 pub struct Fit<'a> {
     /// The rows to learn from.
@@ -93,54 +131,45 @@ pub trait Fitted: Any + Send + Sync {
     /// One value for each of [`Fit::features`]; higher is more important. It is `None` for a
     /// model that has no importances, and fails if a model that has them cannot give them.
     fn importance(&self) -> Result<Option<Vec<f64>>, Failure>;
+
+    /// One value for each of `features`, which ascend, and whose columns of `rows` it was fitted on.
+    fn feature_importance(&self, rows: &Sample, features: &[usize]) -> Result<Vec<f64>, Failure> {
+        let by_column = self
+            .importance()?
+            .ok_or_else(|| Failure("the model gave no importances".to_owned()))?;
+        Ok(rows.summed_by_feature(features, &by_column))
+    }
+
+    /// What [`Model::restore`] needs to predict as this does.
+    fn store(&self) -> Result<Value, Failure> {
+        Err(not_storable())
+    }
 }
 
-/// One score a row, where higher is more likely positive, and the classes that are predicted.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Scores {
-    values: Vec<f64>,
-    are_probabilities: bool,
-    own_predictions: Option<Vec<bool>>,
+fn not_storable() -> Failure {
+    Failure("a fit of this model cannot be stored".to_owned())
 }
 
-impl Scores {
-    /// Probabilities, which predict positive above 0.5.
-    pub fn probabilities(values: Vec<f64>) -> Self {
-        Self { values, are_probabilities: true, own_predictions: None }
-    }
+/// [`Model::restore`], for a fit that stores itself whole.
+fn restored<T: Fitted + DeserializeOwned>(stored: Value) -> Result<Box<dyn Fitted>, Failure> {
+    Ok(Box::new(crate::context::from_stored::<T>(stored)?))
+}
 
-    /// Margins, which predict positive above 0.
-    pub fn margins(values: Vec<f64>) -> Self {
-        Self { values, are_probabilities: false, own_predictions: None }
+impl dyn Fitted {
+    /// [`Fitted::scores`], if there is a finite one for each row.
+    pub(crate) fn checked_scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
+        checked(self.scores(x)?, x.nrows())
     }
+}
 
-    /// The same scores, from a model that predicts by a rule of its own.
-    ///
-    /// # Panics
-    /// Unless there is one prediction for each score.
-    pub fn with_predictions(self, predictions: Vec<bool>) -> Self {
-        assert_eq!(predictions.len(), self.values.len(), "one prediction for each score");
-        Self { own_predictions: Some(predictions), ..self }
+/// `scores`, if there is a finite one for each of `rows` rows.
+pub(crate) fn checked(scores: Scores, rows: usize) -> Result<Scores, Failure> {
+    if scores.values().len() != rows || !scores.values().iter().all(|score| score.is_finite()) {
+        return Err(Failure(format!(
+            "the model did not give a finite score to each of {rows} rows"
+        )));
     }
-
-    /// The scores, of either kind.
-    pub fn values(&self) -> &[f64] {
-        &self.values
-    }
-
-    /// Whether the scores are probabilities, and not margins.
-    pub fn are_probabilities(&self) -> bool {
-        self.are_probabilities
-    }
-
-    /// Whether each row is predicted positive.
-    pub fn predictions(&self) -> impl Iterator<Item = bool> {
-        let threshold = if self.are_probabilities { 0.5 } else { 0.0 };
-        self.values.iter().enumerate().map(move |(row, &score)| match &self.own_predictions {
-            Some(predictions) => predictions[row],
-            None => score > threshold,
-        })
-    }
+    Ok(scores)
 }
 
 /// Fits nothing, for a study of rankings alone. Its rows have selection metrics only.

@@ -1,18 +1,25 @@
 //! Fitted trees, whichever way they were grown.
 
 use ndarray::ArrayView2;
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// A leaf sends every row back to itself, so that a step needs no branch.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Node {
+    #[serde(deserialize_with = "infinite_if_null")]
     threshold: f64,
     feature: u32,
     /// The child for values up to the threshold. The other child is the next node.
     left: u32,
 }
 
+/// A leaf's threshold is infinite, which JSON writes as null.
+fn infinite_if_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or(f64::INFINITY))
+}
+
 /// The nodes of any number of trees, whose leaves' values are summed.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Trees {
     roots: Vec<u32>,
     nodes: Vec<Node>,

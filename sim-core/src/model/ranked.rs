@@ -1,9 +1,11 @@
 //! Columns as ranks, which is all that a tree needs of them.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::Training;
+use crate::cost::{self, Cost, Piece};
 use crate::kernel::buckets::Column;
+use crate::memo::Shared;
 use crate::{Extent, Footprint};
 
 /// One column, sorted once for every tree that is grown on it.
@@ -49,14 +51,29 @@ pub(super) fn threshold_between(low: f64, high: f64) -> f64 {
 }
 
 /// One value a column, each made on first use and shared by every fit on the same rows.
-pub(super) struct PerColumn<T>(Vec<OnceLock<T>>);
+pub(super) struct PerColumn<T> {
+    values: Vec<Shared<T>>,
+    /// All the columns are one piece of work, since wide data have too many to count each.
+    piece: Piece,
+}
 
 impl<T: Send + Sync + 'static> PerColumn<T> {
     pub fn of(training: &Training, key: &str) -> Arc<Self> {
-        training.shared(key, || Self((0..training.x.ncols()).map(|_| OnceLock::new()).collect()))
+        training.shared(key, || Self {
+            values: (0..training.x.ncols()).map(|_| Shared::default()).collect(),
+            piece: Piece::default(),
+        })
     }
 
     pub fn get(&self, features: &[usize], make: impl Fn(usize) -> T) -> Vec<&T> {
-        features.iter().map(|&feature| self.0[feature].get_or_init(|| make(feature))).collect()
+        let mut seconds = 0.0;
+        let value = |&feature: &usize| {
+            let (value, cost) = self.values[feature].with_cost(|| make(feature));
+            seconds += cost.seconds();
+            value
+        };
+        let values = features.iter().map(value).collect();
+        cost::charge(&Cost::of(self.piece, seconds));
+        values
     }
 }

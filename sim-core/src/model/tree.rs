@@ -4,9 +4,10 @@ use std::sync::{Mutex, PoisonError};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::cart::{FittedTrees, Grower, Limits, Searches};
-use super::{ClassWeight, Fit, Fitted, Model};
+use super::cart::{FittedTrees, Grower, Grown, Limits, Searches};
+use super::{ClassWeight, Fit, Fitted, Model, Output};
 use crate::kernel::node_rows::Weighted;
 use crate::method::Parameters;
 use crate::{Extent, Failure, Footprint};
@@ -46,6 +47,14 @@ impl Model for Tree {
             grower.grow_after(&mut searches, &Weighted::new(&vec![1; y.len()], y), &mut ties);
         })?;
         Ok(Box::new(FittedTree { grown, reused: Mutex::new(searches) }))
+    }
+
+    fn restore(&self, stored: Value) -> Result<Box<dyn Fitted>, Failure> {
+        Grown::restored(stored)
+    }
+
+    fn output(&self) -> Output {
+        Output::Votes
     }
 
     fn footprint(&self, input: Extent) -> Footprint {

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::Neighbour;
 use super::tree::{Node, Tree};
+use crate::cost::Tasks;
 use crate::kernel::{Packet, level, squared_distance_with};
 
 /// The queries that one thread takes at a time.
@@ -41,7 +42,9 @@ pub(super) fn search(
     if count <= BATCH {
         run(&mut tasks);
     } else {
-        tasks.par_chunks_mut(BATCH).for_each(run);
+        Tasks::charged(|timed| {
+            tasks.par_chunks_mut(BATCH).for_each(|batch| timed.run(|| run(batch)))
+        });
     }
 }
 

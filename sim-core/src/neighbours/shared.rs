@@ -5,10 +5,20 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use ndarray::ArrayView2;
 
 use super::Neighbours;
+use crate::cost::{self, Cost, Piece};
+
+/// What a search found, and how long it took.
+struct Search {
+    found: Neighbours,
+    seconds: f64,
+}
 
 /// The deepest search so far for the neighbours of all of some rows, called its members.
 #[derive(Default)]
-pub(crate) struct SharedSearch(Mutex<Option<Arc<Neighbours>>>);
+pub(crate) struct SharedSearch {
+    deepest: Mutex<Option<Arc<Search>>>,
+    piece: Piece,
+}
 
 impl SharedSearch {
     /// As [`Neighbours::within`], for the `chosen` positions in `members`, which ascend. Every call
@@ -21,21 +31,25 @@ impl SharedSearch {
         chosen: &[usize],
         k: usize,
     ) -> Neighbours {
-        let known = self.deepest().clone().filter(|known| known.k >= k);
+        let known = self.deepest().clone().filter(|known| known.found.k >= k);
         if let Some(known) = known {
-            let found = chosen.iter().flat_map(|&member| &known.of(member)[..k]);
+            let share = chosen.len() as f64 / members.len() as f64;
+            cost::charge(&Cost::of(self.piece, share * known.seconds));
+            let found = chosen.iter().flat_map(|&member| &known.found.of(member)[..k]);
             return Neighbours { k, found: found.copied().collect() };
         }
         let rows: Vec<usize> = chosen.iter().map(|&member| members[member]).collect();
-        let found = Neighbours::within(pool, &rows, k);
+        let (found, cost) = cost::measure(|| Neighbours::within(pool, &rows, k));
+        let seconds = cost.seconds();
+        cost::charge(&Cost::of(self.piece, seconds));
         if chosen.len() == members.len() {
-            *self.deepest() = Some(Arc::new(found.clone()));
+            *self.deepest() = Some(Arc::new(Search { found: found.clone(), seconds }));
         }
         found
     }
 
-    fn deepest(&self) -> MutexGuard<'_, Option<Arc<Neighbours>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    fn deepest(&self) -> MutexGuard<'_, Option<Arc<Search>>> {
+        self.deepest.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

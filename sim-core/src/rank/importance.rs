@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Ranking;
 use crate::method::{Entry, Family};
-use crate::model::{Fit, Model, Training};
-use crate::{Context, Extent, Failure, Footprint};
+use crate::model::{Fit, Model};
+use crate::{Context, Extent, Failure, Footprint, Training};
 
 struct Importance(Arc<dyn Model>);
 
@@ -18,9 +18,9 @@ pub(super) fn entries() -> impl Iterator<Item = Entry<dyn Ranking>> {
 
 impl Ranking for Importance {
     fn scores(&self, training: &Training, context: &Context) -> Result<Vec<f64>, Failure> {
-        let features: Vec<usize> = (0..training.x.ncols()).collect();
-        let fitted = self.0.fit(&Fit { training, features: &features, previous: None, context })?;
-        fitted.importance()?.ok_or_else(|| Failure("the model gave no importances".to_owned()))
+        let columns: Vec<usize> = (0..training.x.ncols()).collect();
+        let fitted = self.0.fit(&Fit { training, features: &columns, previous: None, context })?;
+        fitted.feature_importance(training, &Vec::from_iter(0..training.features()))
     }
 
     fn footprint(&self, input: Extent) -> Footprint {

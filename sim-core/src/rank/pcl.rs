@@ -5,10 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Ranking;
 use crate::algebra::{Digits, principal_axes};
-use crate::generate::MAX_FEATURES;
+use crate::data::MAX_FEATURES;
 use crate::method::Parameters;
-use crate::model::Training;
-use crate::{Context, Extent, Failure, Footprint};
+use crate::{Context, Extent, Failure, Footprint, Training};
 
 /// The sum of a feature's absolute loadings on the first principal components. It ignores the
 /// labels, and favours features that are correlated with others.

@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Ranking;
 use crate::method::Parameters;
-use crate::model::Training;
-use crate::{Context, Extent, Failure, Footprint};
+use crate::{Context, Extent, Failure, Footprint, Training};
 
 /// A random order: the floor that any other ranking should beat.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -22,7 +21,7 @@ impl Parameters for RandomOrder {
 impl Ranking for RandomOrder {
     fn scores(&self, training: &Training, context: &Context) -> Result<Vec<f64>, Failure> {
         let mut stream = context.seed.stream();
-        Ok((0..training.x.ncols()).map(|_| stream.random()).collect())
+        Ok((0..training.features()).map(|_| stream.random()).collect())
     }
 
     fn footprint(&self, input: Extent) -> Footprint {

@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Ranking;
 use crate::data::class_counts;
 use crate::method::Parameters;
-use crate::model::Training;
-use crate::{Context, Extent, Failure, Footprint, Sample};
+use crate::{Context, Extent, Failure, Footprint, Sample, Training};
 
 /// The F statistic of a one-way analysis of variance between the classes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -7,6 +7,7 @@ mod standardised;
 use ndarray::{Array2, ArrayView2};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 pub use autoencoder::Autoencoder;
 pub use pca::Pca;
@@ -18,6 +19,11 @@ use crate::{Context, Extent, Failure, Footprint, Sample};
 pub trait Reducer: Send + Sync + 'static {
     /// What it learned, or `None` to keep the columns as they are.
     fn fit(&self, sample: &Sample, context: &Context) -> Result<Option<Reduced>, Failure>;
+
+    /// The projection that gave [`Projection::store`].
+    fn restore(&self, _stored: Value) -> Result<Box<dyn Projection>, Failure> {
+        Err(not_storable())
+    }
 
     /// The memory of learning from rows of this size, and the most columns that it gives.
     fn footprint(&self, input: Extent) -> Footprint {
@@ -40,6 +46,15 @@ pub trait Projection: Send + Sync {
 
     /// The prepared rows that `latent` stands for, row-major.
     fn decode(&self, latent: ArrayView2<f64>) -> Array2<f64>;
+
+    /// What [`Reducer::restore`] needs to map as this does.
+    fn store(&self) -> Result<Value, Failure> {
+        Err(not_storable())
+    }
+}
+
+fn not_storable() -> Failure {
+    Failure("a fit of this reducer cannot be stored".to_owned())
 }
 
 family!(

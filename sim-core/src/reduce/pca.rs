@@ -3,11 +3,12 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::standardised::standardised;
+use super::standardised::{restored, standardised};
 use super::{Projection, Reduced, Reducer};
 use crate::algebra::{Digits, column_means, principal_axes};
-use crate::generate::MAX_FEATURES;
+use crate::data::MAX_FEATURES;
 use crate::kernel::{product, set_product};
 use crate::method::Parameters;
 use crate::{Context, Extent, Failure, Footprint, Sample};
@@ -45,6 +46,10 @@ impl Reducer for Pca {
         Ok(Some(standardised(Axes { means: means.into(), axes }, sample.x.view())))
     }
 
+    fn restore(&self, stored: Value) -> Result<Box<dyn Projection>, Failure> {
+        restored::<Axes>(stored)
+    }
+
     fn footprint(&self, input: Extent) -> Footprint {
         let Extent { rows, columns, .. } = input;
         let rank = rows.min(columns);
@@ -56,6 +61,7 @@ impl Reducer for Pca {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct Axes {
     means: Array1<f64>,
     /// One a row.

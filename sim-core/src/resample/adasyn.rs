@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::minority::Minority;
 use super::{Resampled, Resampler, Smote, smote};
 use crate::method::Parameters;
-use crate::model::Training;
 use crate::random::Stream;
-use crate::{Context, Extent, Failure, Footprint};
+use crate::{Context, Extent, Failure, Footprint, Training};
 
 /// SMOTE in which each minority row starts new rows in proportion to the majority rows among its
 /// `k` nearest of either class.

@@ -8,10 +8,9 @@ use super::minority::Minority;
 use super::synthetic::Synthetic;
 use super::{Resampled, Resampler, Smote, smote};
 use crate::method::Parameters;
-use crate::model::Training;
 use crate::neighbours::MAX_NEIGHBOURS;
 use crate::random::{Stream, uniform};
-use crate::{Context, Extent, Failure, Footprint};
+use crate::{Context, Extent, Failure, Footprint, Training};
 
 /// SMOTE from the minority rows in danger: those of whose `m` nearest rows at least half, but not
 /// all, are the majority's.

@@ -5,18 +5,18 @@ use ndarray::Array2;
 use super::synthetic::Synthetic;
 use super::{Resampled, Smote};
 use crate::data::{class_counts, rows_of_class, take_rows};
-use crate::model::Training;
 use crate::neighbours::{Neighbour, Neighbours, SharedSearch};
-use crate::{Context, Failure, Sample};
+use crate::{Context, Failure, Training};
 
-/// The label of the rarer class, and the counts of that class and of the other.
-pub(super) fn rarer_class(sample: &Sample) -> (bool, usize, usize) {
-    let [negatives, positives] = class_counts(&sample.y);
-    (positives <= negatives, positives.min(negatives), positives.max(negatives))
+/// The label of the minority, and the counts of that class and of the other. Later in a chain, the
+/// minority may no longer be the rarer.
+pub(super) fn rarer_class(sample: &Training) -> (bool, usize, usize) {
+    let (label, counts) = (sample.minority(), class_counts(&sample.y));
+    (label, counts[usize::from(label)], counts[usize::from(!label)])
 }
 
 /// The rows that the minority lacks for `ratio`, to the nearest row.
-pub(super) fn shortfall(sample: &Sample, ratio: f64) -> usize {
+pub(super) fn shortfall(sample: &Training, ratio: f64) -> usize {
     let (_, minority, majority) = rarer_class(sample);
     ((ratio * majority as f64).round() as usize).saturating_sub(minority)
 }

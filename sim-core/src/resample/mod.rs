@@ -2,6 +2,7 @@
 
 mod adasyn;
 mod borderline;
+mod chain;
 mod extsmote;
 mod minority;
 mod random;
@@ -10,25 +11,25 @@ mod smote_lof;
 mod svm_smote;
 mod synthetic;
 
-use ndarray::Array2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use adasyn::Adasyn;
 pub use borderline::{BorderlineSmote, BorderlineVariant};
+pub use chain::Chain;
 pub use extsmote::{Alpha, BgmmSmote, DirichletExtSmote, DistanceExtSmote, FcrpSmote, WeightPrior};
 pub use random::{RandomOver, RandomUnder};
 pub use smote::Smote;
 pub use smote_lof::SmoteLof;
 pub use svm_smote::SvmSmote;
 
+use crate::data::class_counts;
 use crate::method::{Entry, Parameters, family};
-use crate::model::Training;
-use crate::{Context, Extent, Failure, Footprint, Sample};
+use crate::{Context, Extent, Failure, Footprint, Resampled, Training};
 
 pub(crate) const EXTSMOTE_PAPER: &str = "Matharaarachchi, Domaratzki and Muthukumarana (2024), Machine Learning with Applications 18, 100597";
 
-/// Adds or removes training rows. Its minority is the rarer class of the rows that it is given.
+/// Adds or removes training rows. Its minority is [`Training::minority`].
 pub trait Resampler: Send + Sync + 'static {
     /// The rows to train on in place of `sample`, which has both classes.
     fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure>;
@@ -59,53 +60,18 @@ family!(
         Entry::of::<DistanceExtSmote>(),
         Entry::of::<DirichletExtSmote>(),
         Entry::of::<FcrpSmote>(),
-        Entry::of::<BgmmSmote>()
+        Entry::of::<BgmmSmote>(),
+        Entry::of::<Chain>(),
     ],
     crate::external::entries
 );
 
-/// A resampler's result: some of the rows that it was given, then new ones.
-#[derive(Clone, Debug)]
-pub struct Resampled {
-    /// The positions of the given rows that stay. A position may repeat.
-    pub kept: Vec<usize>,
-    /// The new rows, row-major.
-    pub synthetic: Array2<f64>,
-    /// The labels of the new rows.
-    pub labels: Vec<bool>,
-}
-
-impl Resampled {
-    /// Every row of `sample`, and no new one.
-    pub fn unchanged(sample: &Sample) -> Self {
-        Self {
-            kept: (0..sample.y.len()).collect(),
-            synthetic: Array2::zeros((0, sample.x.ncols())),
-            labels: Vec::new(),
-        }
-    }
-
-    /// The kept rows of `sample`, followed by the new ones.
-    pub fn apply(&self, sample: &Sample) -> Sample {
-        let (real, width) = (sample.x.as_standard_layout(), sample.x.ncols());
-        let (real, new) =
-            (real.as_slice().expect("standard layout"), self.synthetic.as_standard_layout());
-        let shape = (self.kept.len() + self.labels.len(), width);
-        let mut values = Vec::with_capacity(shape.0 * width);
-        for run in self.kept.chunk_by(|row, next| row + 1 == *next) {
-            values.extend_from_slice(&real[run[0] * width..][..run.len() * width]);
-        }
-        values.extend_from_slice(new.as_slice().expect("standard layout"));
-        Sample {
-            x: Array2::from_shape_vec(shape, values).expect("new rows have every column"),
-            y: self
-                .kept
-                .iter()
-                .map(|&row| sample.y[row])
-                .chain(self.labels.iter().copied())
-                .collect(),
-            categories: sample.categories.clone(),
-        }
+/// Fails unless `y`, the labels of what messages call `rows`, has both classes.
+pub(crate) fn require_both_classes(y: &[bool], rows: &str) -> Result<(), Failure> {
+    match class_counts(y) {
+        [0, _] => Err(Failure(format!("{rows} are all positive"))),
+        [_, 0] => Err(Failure(format!("{rows} are all negative"))),
+        _ => Ok(()),
     }
 }
 

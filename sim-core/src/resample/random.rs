@@ -9,8 +9,7 @@ use super::minority::{rarer_class, shortfall};
 use super::{Resampled, Resampler};
 use crate::data::rows_of_class;
 use crate::method::Parameters;
-use crate::model::Training;
-use crate::{Context, Extent, Failure, Footprint};
+use crate::{Context, Extent, Failure, Footprint, Training};
 
 /// Repeats minority rows, drawn with replacement.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

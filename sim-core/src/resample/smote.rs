@@ -8,10 +8,9 @@ use super::minority::Minority;
 use super::synthetic::Synthetic;
 use super::{Resampled, Resampler};
 use crate::method::Parameters;
-use crate::model::Training;
 use crate::neighbours::MAX_NEIGHBOURS;
 use crate::random::Stream;
-use crate::{Context, Extent, Failure, Footprint};
+use crate::{Context, Extent, Failure, Footprint, Training};
 
 /// Each new row lies at a random point between a random minority row and one of its nearest
 /// minority neighbours.

@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::minority::Minority;
 use super::{Resampled, Resampler, Smote, smote};
 use crate::method::Parameters;
-use crate::model::Training;
 use crate::neighbours::{Densities, LOF_NEIGHBOURS, LOF_THRESHOLD, MAX_NEIGHBOURS};
-use crate::{Context, Extent, Failure, Footprint};
+use crate::{Context, Extent, Failure, Footprint, Training};
 
 /// SMOTE, after which a new row is dropped if it is an outlier among the real minority rows, by
 /// its local outlier factor. It may therefore end below `ratio`.

@@ -8,11 +8,10 @@ use super::borderline::{Standing, by_standing};
 use super::minority::Minority;
 use super::{Resampled, Resampler, Smote, smote};
 use crate::method::Parameters;
-use crate::model::Training;
 use crate::model::radial::{support_vectors, working_bytes};
 use crate::neighbours::MAX_NEIGHBOURS;
 use crate::random::draw;
-use crate::{Context, Extent, Failure, Footprint};
+use crate::{Context, Extent, Failure, Footprint, Training};
 
 /// SMOTE from the minority's support vectors in a radial SVM. New rows lie towards the neighbours
 /// of a vector that is in danger, and away from those of one that is safe.

@@ -110,7 +110,10 @@ mod tests {
     #[test]
     fn numbers_are_averaged_and_the_heaviest_level_wins() {
         let x = array![[0.0, 1.0, 0.0], [4.0, 0.0, 1.0], [8.0, 0.0, 1.0]];
-        let sample = Sample { x, y: vec![true; 3], categories: std::iter::once(1..3).collect() };
+        let sample = Sample {
+            categories: std::iter::once(1..3).collect(),
+            ..Sample::numeric(x, vec![true; 3])
+        };
         let mut synthetic = Synthetic::new(&sample, 0);
         synthetic.push_mean(&[0, 1, 2], &[0.375, 0.3125, 0.3125]);
         synthetic.push_mean(&[0, 1, 2], &[0.5, 0.25, 0.25]);

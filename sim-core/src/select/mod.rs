@@ -1,9 +1,10 @@
-//! Selectors. Each says how features are ordered, and how many of them to keep.
+//! Selectors, which choose the features that a model is given.
 
 mod pclfs;
 mod pclfs_ext;
 mod rfe;
 mod search;
+mod strategy;
 mod top;
 
 use schemars::JsonSchema;
@@ -12,24 +13,24 @@ use serde::{Deserialize, Serialize};
 pub use pclfs::Pclfs;
 pub use pclfs_ext::PclfsExt;
 pub use rfe::Rfe;
+pub(crate) use search::TIE;
 pub use search::{ChooseOn, Point, Search};
+pub use strategy::{InnerRows, Order, Selecting, Selection, Sizing, Strategy, SubsetSelector};
 pub use top::{Top, TopSize};
 
 use crate::method::{Entry, Parameters, family};
-use crate::rank::Ranking;
-use crate::{Failure, Invalid, Method};
+use crate::rank::{Pcl, Ranking};
+use crate::{Invalid, Method};
 
-/// Chooses the columns that a model is given.
+/// Chooses the features that a model is given.
 pub trait Selector: Send + Sync + 'static {
-    /// How it orders the features.
-    fn order(&self) -> Order<'_>;
+    /// How it comes to its features.
+    fn strategy(&self) -> Strategy<'_>;
 
-    /// How it decides on their number.
-    fn sizing(&self) -> Sizing<'_>;
-
-    /// The position in `curve`, whose sizes ascend, of the size to keep out of `features`.
-    fn choose(&self, curve: &[Point], _features: usize) -> usize {
-        search::best(curve)
+    /// The position of the size to keep out of `features`, given the criterion's merit at each of
+    /// `sizes`, which ascend.
+    fn choose(&self, _sizes: &[usize], merits: &[f64], _features: usize) -> usize {
+        search::best(merits)
     }
 }
 
@@ -45,50 +46,6 @@ family!(
     ]
 );
 
-/// How features are put in order.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Order<'a> {
-    /// Not at all.
-    Unordered,
-    /// Once, by a ranking.
-    Ranked(&'a Method<dyn Ranking>),
-    /// By refitting the pipeline's model and dropping its least important features.
-    Eliminated,
-}
-
-/// How many features are kept.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Sizing<'a> {
-    /// All of them.
-    All,
-    /// This many.
-    Exactly(usize),
-    /// As many as are informative.
-    Informative,
-    /// As many as score best.
-    Searched(&'a Search),
-}
-
-impl Sizing<'_> {
-    /// The size, where it is known without fitting anything.
-    pub fn fixed_size(
-        self,
-        features: usize,
-        informative: Option<usize>,
-    ) -> Result<Option<usize>, Failure> {
-        match self {
-            Self::All => Ok(Some(features)),
-            Self::Exactly(size) if size <= features => Ok(Some(size)),
-            Self::Exactly(size) => Err(Failure(format!("`size` is {size}, and there are {features} features"))),
-            Self::Informative if informative.is_some_and(|count| count > 0) => Ok(informative),
-            Self::Informative => Err(Failure(
-                "`size = \"informative\"` needs simulated data, whose informative features are known".to_owned(),
-            )),
-            Self::Searched(_) => Ok(None),
-        }
-    }
-}
-
 /// Keeps every feature.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct NoSelector {}
@@ -100,12 +57,8 @@ impl Parameters for NoSelector {
 }
 
 impl Selector for NoSelector {
-    fn order(&self) -> Order<'_> {
-        Order::Unordered
-    }
-
-    fn sizing(&self) -> Sizing<'_> {
-        Sizing::All
+    fn strategy(&self) -> Strategy<'_> {
+        Strategy::All
     }
 }
 
@@ -117,7 +70,7 @@ pub struct RankBy {
     pub ranking: Method<dyn Ranking>,
     /// How many principal components the ranking `pcl` sums over; 2 if left out.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(range(min = 1, max = crate::generate::MAX_FEATURES))]
+    #[schemars(range(min = 1, max = crate::data::MAX_FEATURES))]
     pub components: Option<usize>,
 }
 
@@ -131,8 +84,14 @@ impl RankBy {
     /// Moves `components` into the ranking, so that both ways of writing it are one method.
     fn resolve(&mut self) -> Result<(), Invalid> {
         if let Some(components) = self.components.take() {
-            let ranking =
-                serde_json::json!({ "kind": self.ranking.name(), "components": components });
+            let mut ranking = serde_json::json!(self.ranking);
+            let own = ranking["components"].as_u64().map(|own| own as usize);
+            if own.is_some_and(|own| own != components && own != Pcl::default().components) {
+                let message =
+                    "`components` is given here and in the `ranking`; leave one of them out";
+                return Err(Invalid::at("components", message));
+            }
+            ranking["components"] = components.into();
             self.ranking = Method::from_value(&ranking)?;
         }
         Ok(())

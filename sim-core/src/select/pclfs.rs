@@ -1,11 +1,13 @@
 //! Principal component loading feature selection.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Order, RankBy, Search, Selector, Sizing};
+use super::{Order, RankBy, Search, Selector, Sizing, Strategy};
 use crate::Invalid;
-use crate::method::{Parameters, Versions};
+use crate::method::{Parameters, Spec};
 
 /// Ranks the features, fits the model on the first 1, 2, ... of them, and keeps the size with the
 /// best F1.
@@ -31,17 +33,13 @@ impl Parameters for Pclfs {
         Ok(self)
     }
 
-    fn nested_versions(&self) -> Versions {
-        self.rank_by.ranking.versions().clone()
+    fn children(&self) -> Vec<Arc<Spec>> {
+        vec![Arc::clone(self.rank_by.ranking.spec())]
     }
 }
 
 impl Selector for Pclfs {
-    fn order(&self) -> Order<'_> {
-        Order::Ranked(&self.rank_by.ranking)
-    }
-
-    fn sizing(&self) -> Sizing<'_> {
-        Sizing::Searched(&self.search)
+    fn strategy(&self) -> Strategy<'_> {
+        Strategy::Path(Order::Ranked(&self.rank_by.ranking), Sizing::Searched(&self.search))
     }
 }

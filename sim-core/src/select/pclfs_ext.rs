@@ -1,12 +1,14 @@
 //! PCLFS that gives up a little F1 for fewer features.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::search::{TIE, best};
-use super::{Order, Pclfs, Point, Selector, Sizing};
+use super::{Pclfs, Selector, Strategy};
 use crate::Invalid;
-use crate::method::{Parameters, Versions};
+use crate::method::{Parameters, Spec};
 
 /// As `pclfs`, but keeps the smallest local maximum of the F1 curve that is nearly as good as the
 /// best size.
@@ -37,28 +39,23 @@ impl Parameters for PclfsExt {
         Ok(Self { pclfs: self.pclfs.resolve()?, ..self })
     }
 
-    fn nested_versions(&self) -> Versions {
-        self.pclfs.nested_versions()
+    fn children(&self) -> Vec<Arc<Spec>> {
+        self.pclfs.children()
     }
 }
 
 impl Selector for PclfsExt {
-    fn order(&self) -> Order<'_> {
-        self.pclfs.order()
+    fn strategy(&self) -> Strategy<'_> {
+        self.pclfs.strategy()
     }
 
-    fn sizing(&self) -> Sizing<'_> {
-        self.pclfs.sizing()
-    }
-
-    fn choose(&self, curve: &[Point], features: usize) -> usize {
-        let top = best(curve);
+    fn choose(&self, sizes: &[usize], merits: &[f64], features: usize) -> usize {
+        let top = best(merits);
         let nearly_as_good = |&peak: &usize| {
-            let loss =
-                (curve[top].f1 - curve[peak].f1) / (curve[top].size - curve[peak].size) as f64;
+            let loss = (merits[top] - merits[peak]) / (sizes[top] - sizes[peak]) as f64;
             loss <= self.tolerance / features as f64 + TIE
         };
-        local_maxima(curve)
+        local_maxima(merits)
             .into_iter()
             .take_while(|&peak| peak < top)
             .find(nearly_as_good)
@@ -68,11 +65,11 @@ impl Selector for PclfsExt {
 
 /// The positions after which the curve falls, having risen or begun. A flat peak counts at its
 /// middle, rounded down.
-fn local_maxima(curve: &[Point]) -> Vec<usize> {
+fn local_maxima(curve: &[f64]) -> Vec<usize> {
     let mut peaks = Vec::new();
     let mut plateau_start = Some(0);
     for (position, pair) in curve.windows(2).enumerate() {
-        let rise = pair[1].f1 - pair[0].f1;
+        let rise = pair[1] - pair[0];
         if rise > TIE {
             plateau_start = Some(position + 1);
         } else if rise < -TIE {
@@ -86,18 +83,14 @@ fn local_maxima(curve: &[Point]) -> Vec<usize> {
 mod tests {
     use super::*;
 
-    fn curve(f1: &[f64]) -> Vec<Point> {
-        f1.iter().zip(1..).map(|(&f1, size)| Point { size, f1 }).collect()
-    }
-
     fn chosen_size(f1: &[f64]) -> usize {
-        PclfsExt::default().choose(&curve(f1), f1.len()) + 1
+        PclfsExt::default().choose(&Vec::from_iter(1..=f1.len()), f1, f1.len()) + 1
     }
 
     #[test]
     fn the_first_size_and_flat_peaks_are_maxima_but_shoulders_are_not() {
         let f1 = [0.5, 0.4, 0.6, 0.6, 0.6, 0.6, 0.3, 0.3, 0.2, 0.4, 0.4, 0.7];
-        assert_eq!(local_maxima(&curve(&f1)), [0, 3]);
+        assert_eq!(local_maxima(&f1), [0, 3]);
     }
 
     #[test]

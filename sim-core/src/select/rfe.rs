@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Order, Search, Selector, Sizing};
+use super::{Order, Search, Selector, Sizing, Strategy};
 use crate::Invalid;
 use crate::method::Parameters;
 
@@ -27,11 +27,7 @@ impl Parameters for Rfe {
 }
 
 impl Selector for Rfe {
-    fn order(&self) -> Order<'_> {
-        Order::Eliminated
-    }
-
-    fn sizing(&self) -> Sizing<'_> {
-        Sizing::Searched(&self.search)
+    fn strategy(&self) -> Strategy<'_> {
+        Strategy::Path(Order::Eliminated, Sizing::Searched(&self.search))
     }
 }

@@ -4,14 +4,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Invalid;
-use crate::generate::MAX_FEATURES;
+use crate::data::MAX_FEATURES;
 use crate::split::MAX_FOLDS;
 
 /// Without a `step`, every size up to this one is tried.
 const EVERY_SIZE_UP_TO: usize = 100;
 
-/// Mean F1 values closer than this differ only by the rounding of their sums.
-pub(super) const TIE: f64 = 1e-12;
+/// Mean merits closer than this differ only by the rounding of their sums.
+pub(crate) const TIE: f64 = 1e-12;
 
 /// The rows whose F1 chooses the size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -43,7 +43,7 @@ pub struct Search {
 }
 
 /// One size that was tried.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Point {
     /// The number of features.
     pub size: usize,
@@ -75,10 +75,10 @@ impl Search {
     }
 }
 
-/// The position of the best F1. Ties go to fewer features.
-pub(super) fn best(curve: &[Point]) -> usize {
-    let top = curve.iter().map(|point| point.f1).fold(0.0, f64::max);
-    curve.iter().position(|point| point.f1 >= top - TIE).unwrap_or(0)
+/// The position of the highest merit. Ties go to fewer features.
+pub(super) fn best(merits: &[f64]) -> usize {
+    let top = merits.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    merits.iter().position(|&merit| merit >= top - TIE).unwrap_or(0)
 }
 
 #[cfg(test)]
@@ -101,7 +101,6 @@ mod tests {
 
     #[test]
     fn a_tie_up_to_rounding_goes_to_fewer_features() {
-        let curve = [(1, 0.2), (2, 0.3), (3, 0.1 + 0.2)].map(|(size, f1)| Point { size, f1 });
-        assert_eq!(best(&curve), 1);
+        assert_eq!(best(&[0.2, 0.3, 0.1 + 0.2]), 1);
     }
 }

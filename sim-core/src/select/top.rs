@@ -1,14 +1,15 @@
 //! A fixed number of the best-ranked features.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Order, Pclfs, RankBy, Selector, Sizing};
+use super::{Order, Pclfs, RankBy, Selector, Sizing, Strategy};
 use crate::Invalid;
-use crate::method::{Parameters, Versions, same_name};
+use crate::method::{Parameters, Spec, same_name};
 
 /// Keeps the first features of a ranking.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -72,20 +73,17 @@ impl Parameters for Top {
         self.rank_by.resolve().map(|()| self)
     }
 
-    fn nested_versions(&self) -> Versions {
-        self.rank_by.ranking.versions().clone()
+    fn children(&self) -> Vec<Arc<Spec>> {
+        vec![Arc::clone(self.rank_by.ranking.spec())]
     }
 }
 
 impl Selector for Top {
-    fn order(&self) -> Order<'_> {
-        Order::Ranked(&self.rank_by.ranking)
-    }
-
-    fn sizing(&self) -> Sizing<'_> {
-        match self.size {
+    fn strategy(&self) -> Strategy<'_> {
+        let sizing = match self.size {
             TopSize::Informative => Sizing::Informative,
             TopSize::Exactly(size) => Sizing::Exactly(size),
-        }
+        };
+        Strategy::Path(Order::Ranked(&self.rank_by.ranking), sizing)
     }
 }

@@ -4,15 +4,16 @@ use ndarray::{Array2, s};
 use serde_json::json;
 use sim_core::generate::Generator;
 use sim_core::method::Family;
-use sim_core::model::{Fit, Fitted, Model, Scores, Training};
+use sim_core::metrics::{Confusion, Metric};
+use sim_core::model::{Fit, Fitted, Model};
 use sim_core::random::normal;
 use sim_core::rank::{self, Ranking};
 use sim_core::reduce::{Reduced, Reducer};
 use sim_core::resample::Resampler;
 use sim_core::select::Selector;
-use sim_core::{Method, Sample, Seed, metrics};
+use sim_core::{Method, Sample, Scores, Seed, Training};
 
-use crate::support::{assert_close, context, fit, method, registered};
+use crate::support::{assert_close, context, fit, method, numeric, registered};
 
 const CONSTANT: usize = 0;
 const SIGNAL: [usize; 2] = [2, 3];
@@ -25,7 +26,7 @@ fn shifted(rows: usize, gap: f64, seed: u64) -> Sample {
         CONSTANT => 0.0,
         _ => normal(stream) + if y[row] && SIGNAL.contains(&column) { gap } else { 0.0 },
     });
-    Sample::numeric(x, y)
+    numeric(x, y)
 }
 
 fn models() -> impl Iterator<Item = Method<dyn Model>> {
@@ -51,7 +52,10 @@ fn every_model_learns_a_clear_signal_and_points_to_it() {
     let (train, test) = (shifted(200, 4.0, 1), shifted(200, 4.0, 2));
     for model in models() {
         let fitted = fit(&*model, &train, &context(1));
-        assert!(metrics::f1(&test.y, &scores(&*fitted, &test)) > 0.85, "{model:?}");
+        assert!(
+            Confusion::new(&test.y, scores(&*fitted, &test).predictions()).f1() > 0.85,
+            "{model:?}"
+        );
         assert_eq!(fitted.importance().unwrap().is_some(), model.has_importance());
         if let Some(importance) = fitted.importance().unwrap() {
             let top = importance.iter().copied().fold(0.0, f64::max);
@@ -99,7 +103,7 @@ fn every_model_reaches_the_same_fit_along_a_path_as_from_nothing() {
 #[test]
 fn every_model_gives_finite_scores_on_awkward_rows() {
     let rows = shifted(60, 2.0, 1);
-    let scaled = |unit: f64| Sample::numeric(&rows.x * unit, rows.y.clone());
+    let scaled = |unit: f64| numeric(&rows.x * unit, rows.y.clone());
     let duplicates = rows.take(&[0, 1, 2, 3].repeat(15));
     let one_positive = rows.take(&[0, 1, 2, 3, 5, 6, 7]);
     for rows in [scaled(1e-12), scaled(1e12), scaled(0.0), duplicates, one_positive] {
@@ -139,7 +143,8 @@ fn every_ranking_puts_a_constant_last_and_all_but_random_find_the_signal() {
     for ranking in registered::<dyn Ranking>() {
         let scores = ranking.scores(&training, &context(1)).unwrap();
         assert_eq!(ranking.scores(&training, &context(1)).unwrap(), scores);
-        let order = rank::order(&training, &[0, 1, 2, 3, 4, 5], &scores).unwrap();
+        let order =
+            rank::order(&training, &[0, 1, 2, 3, 4, 5], &scores, Seed::new(1)).unwrap().order;
         assert_eq!(order[5], CONSTANT, "{ranking:?}");
         let found = order[..3].iter().any(|feature| SIGNAL.contains(feature));
         assert!(found || ranking.name() == "random", "{ranking:?} {order:?}");
@@ -171,6 +176,37 @@ fn every_generator_draws_its_stated_shape_from_its_seed() {
     }
 }
 
+#[test]
+fn a_further_sample_has_the_population_of_the_training_rows() {
+    const ROWS: usize = 8000;
+    // Each feature's mean square in the positive class, which shows centres and covariances.
+    let moments = |data: &sim_core::Dataset| {
+        let rows = data.take(&sim_core::data::rows_of_class(&data.y, true)).x;
+        rows.mapv(|value| value * value).mean_axis(ndarray::Axis(0)).unwrap()
+    };
+    for generator in registered::<dyn Generator>() {
+        let mut table = json!(generator);
+        table["n"] = ROWS.into();
+        let generator = method::<dyn Generator>(table);
+        let train = generator.generate(&context(1)).unwrap();
+        let further =
+            generator.population(&context(1)).unwrap().sample(0..ROWS, &context(2)).unwrap();
+        assert!(further.features == train.features && further.x != train.x, "{generator:?}");
+        let ratios = moments(&further) / moments(&train);
+        assert!(ratios.iter().all(|ratio| (0.75..1.33).contains(ratio)), "{generator:?} {ratios}");
+    }
+}
+
+#[test]
+fn components_cannot_be_given_twice() {
+    let twice =
+        json!({ "kind": "pclfs", "components": 4, "ranking": { "kind": "pcl", "components": 3 } });
+    assert_eq!(
+        Method::<dyn Selector>::from_value(&twice).unwrap_err().key.as_deref(),
+        Some("components")
+    );
+}
+
 fn check_descriptions<F: Family + ?Sized>() {
     for entry in F::registry() {
         let docs = entry.description.parameters.iter().map(|parameter| &parameter.doc);
@@ -196,6 +232,9 @@ fn every_method_is_documented_refuses_unknown_keys_and_reads_back_as_itself() {
     check_descriptions::<dyn Ranking>();
     check_descriptions::<dyn Selector>();
     check_descriptions::<dyn Model>();
+    check_descriptions::<dyn sim_core::calibrate::Calibration>();
+    check_descriptions::<dyn sim_core::threshold::Threshold>();
+    check_descriptions::<dyn Metric>();
 }
 
 #[test]

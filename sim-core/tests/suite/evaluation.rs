@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sim_core::method::Parameters;
 use sim_core::model::{Fit, Fitted, Model};
-use sim_core::{Evaluation, Failure, Method, Outcome, Pipeline, Replicate, Seed, Source, metrics};
+use sim_core::{Evaluation, Failure, Method, Outcome, Pipeline, Replicate, Seed, Source};
 
 use crate::support::{every_stage, method, simulated};
 
@@ -58,7 +58,7 @@ fn a_panic_fails_only_its_own_pipelines() {
     let broken = Pipeline { model: Method::new(Broken {}).unwrap(), ..sound.clone() };
     let outcomes = run(&[broken, sound], &Evaluation::default());
     assert_eq!(outcomes[0].message().unwrap(), "in the inner folds: broken panicked: out of order");
-    assert!(outcomes[0].metrics().f1.is_none() && outcomes[1].metrics().f1.is_some());
+    assert!(outcomes[0].metrics.get("f1").is_none() && outcomes[1].metrics.get("f1").is_some());
 }
 
 #[test]
@@ -76,13 +76,17 @@ fn every_selector_keeps_a_size_of_its_curve_and_ranks_every_feature_once() {
     let pipelines = every_stage();
     for (outcome, pipeline) in run(&pipelines, &Evaluation::default()).into_iter().zip(&pipelines) {
         let split = outcome.splits.unwrap().remove(0);
-        assert_eq!(split.selection.n_selected, Some(split.size as f64));
-        assert!(split.curve.is_empty() || split.curve.iter().any(|point| point.size == split.size));
-        assert_eq!(split.ranking.is_none(), pipeline.selector.name() == "none");
-        if let Some(mut ranking) = split.ranking.as_deref().map(<[usize]>::to_vec) {
+        let size = split.selection.kept.len();
+        assert_eq!(split.metrics.get("n_selected"), Some(size as f64));
+        assert!(
+            split.selection.curve.is_empty()
+                || split.selection.curve.iter().any(|point| point.size == size)
+        );
+        assert_eq!(split.selection.ranking.is_none(), pipeline.selector.name() == "none");
+        if let Some(mut ranking) = split.selection.ranking.as_deref().map(<[usize]>::to_vec) {
             ranking.sort_unstable();
             assert_eq!(ranking, [0, 1, 2, 3, 4]);
-            assert_eq!(split.selected().unwrap().count(), split.size);
+            assert_eq!(split.selected().unwrap().count(), size);
         }
     }
 }
@@ -92,9 +96,13 @@ fn choosing_on_the_test_rows_reports_the_top_of_the_curve() {
     let pipelines = ["pclfs", "rfe"]
         .map(|kind| with_selector(json!({ "kind": kind, "choose_on": "test" }), "tree"));
     for outcome in run(&pipelines, &Evaluation::default()) {
-        let top =
-            outcome.splits.as_ref().unwrap()[0].curve.iter().map(|it| it.f1).fold(0.0, f64::max);
-        assert_eq!(outcome.metrics().f1, Some(top));
+        let top = outcome.splits.as_ref().unwrap()[0]
+            .selection
+            .curve
+            .iter()
+            .map(|it| it.f1)
+            .fold(0.0, f64::max);
+        assert_eq!(outcome.metrics.get("f1"), Some(top));
     }
 }
 
@@ -103,9 +111,9 @@ fn a_ranking_is_scored_without_a_model() {
     let pipeline = with_selector(json!({ "kind": "top", "ranking": "anova" }), "none");
     assert_eq!(pipeline.check(), Ok(()));
     let outcome = run(&[pipeline], &Evaluation::default()).remove(0);
-    assert_eq!(outcome.metrics(), metrics::Metrics::default());
-    assert_eq!(outcome.selection().rank_rate, outcome.selection().tpr_fs);
-    assert_eq!(outcome.selection().n_selected, Some(3.0));
+    assert_eq!(outcome.metrics.get("f1"), None);
+    assert_eq!(outcome.metrics.get("rank_rate"), outcome.metrics.get("tpr_fs"));
+    assert_eq!(outcome.metrics.get("n_selected"), Some(3.0));
 }
 
 #[test]

@@ -12,16 +12,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sim_core::generate::{Generator, SubsampleSizes};
 use sim_core::method::Versions;
-use sim_core::metrics::{Metrics, SelectionMetrics};
-use sim_core::model::{Model, Scores, Training};
+use sim_core::metrics::{Evidence, Metric, MetricSet, Selected};
+use sim_core::model::Model;
 use sim_core::prepare::Preparation;
 use sim_core::random::normal;
 use sim_core::rank::Ranking;
 use sim_core::reduce::Reducer;
 use sim_core::resample::Resampler;
-use sim_core::{Dataset, Evaluation, Feature, Pipeline, Replicate, Sample, Seed, Source};
+use sim_core::{Dataset, Evaluation, Feature, Pipeline, Replicate, Scores, Seed, Source, Training};
 
-use crate::support::{context, every_stage, fit, method, registered};
+use crate::support::{context, every_stage, fit, method, numeric, registered};
 
 /// What one case gave, and the versions that it may depend on.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ fn numbers(rows: usize, columns: usize) -> Dataset {
         informative: Some(column < 4),
         ..Feature::numeric(format!("x{column}"))
     };
-    Dataset { x, y, features: (0..columns).map(feature).collect() }
+    Dataset::new(x, y, Vec::from_iter((0..columns).map(feature))).unwrap()
 }
 
 /// Enough rows for every path through the kernels, with ties, missing values and categories.
@@ -65,7 +65,7 @@ fn mixed() -> Dataset {
     data.x.column_mut(2).mapv_inplace(f64::round);
     let mut features = data.features.to_vec();
     features[0].levels = Some(["a", "b", "c"].map(String::from).to_vec());
-    Dataset { features: features.into(), ..data }
+    Dataset::new(data.x, data.y, features).unwrap()
 }
 
 /// Wide data has solvers of its own.
@@ -75,15 +75,24 @@ fn wide() -> Dataset {
 
 fn record_methods_alone(records: &mut Records) {
     for generator in registered::<dyn Generator>() {
-        let Dataset { x, y, features } = generator.generate(&context(1)).unwrap();
+        let Dataset { x, y, features, .. } = generator.generate(&context(1)).unwrap();
         let truth = Vec::from_iter(features.iter().map(|it| (&it.name, it.informative)));
         let case = format!("generator {}", generator.name());
         records.add(case, generator.versions(), (x.as_slice(), y, truth));
     }
+    for generator in registered::<dyn Generator>() {
+        let further =
+            generator.population(&context(1)).unwrap().sample(40..90, &context(2)).unwrap();
+        records.add(
+            format!("population {}", generator.name()),
+            generator.versions(),
+            (further.x.as_slice(), &further.y),
+        );
+    }
     let mut tied = numbers(400, 9);
     tied.x.column_mut(2).mapv_inplace(f64::round);
     for (shape, data) in [("tall", tied), ("wide", wide())] {
-        let rows = Training::new(Sample::numeric(data.x, data.y));
+        let rows = Training::new(numeric(data.x, data.y));
         for reducer in registered::<dyn Reducer>() {
             let latent = reducer.fit(&rows, &context(1)).unwrap().map(|it| it.latent);
             let values = latent.as_ref().map(|latent| latent.as_slice());
@@ -116,8 +125,8 @@ fn record_shared_stages_alone(records: &mut Records) {
         ("unstratified", Evaluation { stratify: false, ..Evaluation::default() }),
         ("folds", Evaluation { folds: Some(3), ..Evaluation::default() }),
     ] {
-        let splits = evaluation.splits(&data.y, Seed::new(1)).unwrap();
-        let tested = Vec::from_iter(splits.into_iter().map(|split| split.test));
+        let splits = evaluation.design(data.shape()).splits(&data.y, None, Seed::new(1)).unwrap();
+        let tested = Vec::from_iter(splits.iter().map(|split| split.test));
         records.add(format!("split, {design}"), &only("split"), tested);
     }
     for (kind, data) in [("numbers", &numbers(50, 5)), ("mixed", &data)] {
@@ -125,11 +134,18 @@ fn record_shared_stages_alone(records: &mut Records) {
         records.add(format!("prepare, {kind}"), &only("prepare"), prepared.x.as_slice());
     }
     let scores = data.x.column(3).mapv(|value| (value / 6.0 + 0.4).clamp(0.0, 1.0)).to_vec();
-    let metrics = Metrics::new(&data.y, &Scores::probabilities(scores));
-    let ranking = [5, 0, 1, 7, 2, 3, 4, 6, 8];
-    let selection = SelectionMetrics::new(&data.features, &ranking[..3], Some(&ranking));
-    let values = [&metrics.values()[..], &selection.values()].concat();
-    records.add("metrics".to_owned(), &only("metrics"), values);
+    let (scores, ranking) = (Scores::probabilities(scores), [5, 0, 1, 7, 2, 3, 4, 6, 8]);
+    let selected =
+        Selected { features: &data.features, kept: &ranking[..3], ranking: Some(&ranking) };
+    let evidence = Evidence::of_scores(&data.y, &scores).with_selected(selected);
+    let usual = MetricSet::usual().score(&evidence, &context(1)).unwrap();
+    let mut of_usual = only("metrics");
+    of_usual.extend(versions.clone().into_iter().filter(|(stage, _)| stage.starts_with("metric ")));
+    records.add("metrics".to_owned(), &of_usual, usual.values());
+    for metric in registered::<dyn Metric>() {
+        let value = metric.value(&evidence, &context(1)).unwrap().unwrap();
+        records.add(format!("metric {}", metric.name()), metric.versions(), value);
+    }
 
     let sizes = SubsampleSizes { n: Some(40), features: Some(3), ir: None };
     let part = sizes.of(data.shape()).unwrap().unwrap().draw(&data, Seed::new(1));
@@ -161,10 +177,10 @@ fn record_pipelines(records: &mut Records) {
         let replicate = Replicate { source: &source, evaluation: &evaluation, seed: Seed::new(1) };
         for (pipeline, outcome) in pipelines.iter().zip(replicate.outcomes(&pipelines)) {
             let split = outcome.splits.unwrap().remove(0);
-            let curve = Vec::from_iter(split.curve.iter().map(|point| point.f1));
+            let curve = Vec::from_iter(split.selection.curve.iter().map(|point| point.f1));
             let selected = split.selected().map(Vec::from_iter);
             let case = format!("pipeline {}, {name}", short_name(pipeline));
-            let values = (split.scores.as_ref().unwrap().values(), selected, curve);
+            let values = (split.scores().unwrap().values(), selected, curve);
             records.add(case, &pipeline.versions(), values);
         }
     }

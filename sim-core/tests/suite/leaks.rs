@@ -2,8 +2,7 @@
 
 use rand::seq::SliceRandom;
 use serde_json::json;
-use sim_core::evaluate::on_split;
-use sim_core::{Dataset, Evaluation, Pipeline, Replicate, Seed, Source, evaluate::SplitOutcome};
+use sim_core::{Dataset, Evaluation, Pipeline, Replicate, Seed, Source};
 
 use crate::support::{every_stage, method, simulated};
 
@@ -21,7 +20,7 @@ fn skill_on_shuffled_labels(pipelines: &[Pipeline]) -> Vec<f64> {
         let outcomes =
             Replicate { source: &source, evaluation: &evaluation, seed }.outcomes(pipelines);
         for (sum, outcome) in sums.iter_mut().zip(outcomes) {
-            *sum += outcome.metrics().mcc.unwrap_or_else(|| panic!("{:?}", outcome.message()));
+            *sum += outcome.metrics.get("mcc").unwrap_or_else(|| panic!("{:?}", outcome.message()));
         }
     }
     sums.iter().map(|sum| sum * (TEST_ROWS / REPLICATES as f64).sqrt()).collect()
@@ -48,22 +47,26 @@ fn other_test_rows_leave_the_selection_and_the_model_unchanged() {
     const PROBES: usize = 20;
     let mut data = simulated(200, 6, 3, 1);
     data.x.column_mut(0).iter_mut().step_by(7).for_each(|value| *value = f64::NAN);
-    let (train, test) = (data.take(&Vec::from_iter(0..140)), data.take(&Vec::from_iter(140..200)));
-    // The first rows stay, so that their scores show the model; all labels and the rest change.
-    let mut changed = test.take(&Vec::from_iter(0..47));
-    changed.x.slice_mut(ndarray::s![PROBES.., ..]).mapv_inplace(|value| 50.0 - 9.0 * value);
-    changed.y.iter_mut().for_each(|label| *label = !*label);
+    data = data.with_test_rows(60).unwrap();
+    // The first test rows stay, so that their scores show the model; all labels and the rest change.
+    let mut changed = data.take(&Vec::from_iter(0..187)).with_test_rows(47).unwrap();
+    changed.x.slice_mut(ndarray::s![140 + PROBES.., ..]).mapv_inplace(|value| 50.0 - 9.0 * value);
+    changed.y[140..].iter_mut().for_each(|label| *label = !*label);
 
     let pipelines = every_stage();
-    let learned = |test: &Dataset| {
-        let outcomes = on_split((&train, test), &pipelines, &Evaluation::default(), Seed::new(1));
+    let learned = |data: &Dataset| {
+        let (source, evaluation) = (&Source::Table(data.clone().into()), &Evaluation::default());
+        let outcomes = Replicate { source, evaluation, seed: Seed::new(1) }.outcomes(&pipelines);
         Vec::from_iter(outcomes.into_iter().map(|outcome| {
-            let SplitOutcome { ranking, size, curve, scores, .. } =
-                outcome.splits.unwrap().remove(0);
-            (ranking, size, curve, scores.unwrap().values()[..PROBES].to_vec())
+            let split = outcome.splits.unwrap().remove(0);
+            let scores = split.scores().unwrap();
+            let probes = Vec::from_iter(
+                scores.values().iter().copied().zip(scores.predictions()).take(PROBES),
+            );
+            (split.selection, split.chosen, probes)
         }))
     };
-    for ((before, after), pipeline) in learned(&test).iter().zip(learned(&changed)).zip(&pipelines)
+    for ((before, after), pipeline) in learned(&data).iter().zip(learned(&changed)).zip(&pipelines)
     {
         assert_eq!(*before, after, "{pipeline:?}");
     }

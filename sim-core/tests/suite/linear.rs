@@ -1,10 +1,10 @@
 //! `logit` and `svm-linear`.
 
 use serde_json::{Value, json};
-use sim_core::Sample;
-use sim_core::model::{Fit, Model, Training};
+use sim_core::model::{Fit, Model};
+use sim_core::{Sample, Training};
 
-use crate::support::{assert_close, context, fit, fixture, method, read, sample};
+use crate::support::{assert_close, context, fit, fixture, method, numeric, read, sample};
 
 const MODELS: [&str; 2] = ["logit", "svm-linear"];
 
@@ -52,7 +52,7 @@ fn a_change_of_unit_is_a_change_of_c() {
         for (model, unit) in MODELS.into_iter().flat_map(|model| [(model, 1e-2), (model, 1e4)]) {
             println!("{} by {model} in units of {unit}", case["name"]);
             let rows = sample(case);
-            let rescaled = Sample::numeric(&rows.x * unit, rows.y.clone());
+            let rescaled = numeric(&rows.x * unit, rows.y.clone());
             let (expected, _) = solve(json!({ "kind": model, "c": unit * unit }), &rows);
             assert_close(&solve(json!(model), &rescaled).0, &expected, 1e-3);
         }

@@ -2,6 +2,7 @@
 
 mod conformance;
 mod evaluation;
+mod fitted;
 mod golden;
 mod leaks;
 mod linear;

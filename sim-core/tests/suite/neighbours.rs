@@ -1,10 +1,9 @@
 use ndarray::array;
 use serde_json::json;
-use sim_core::Sample;
 use sim_core::model::Model;
 use sim_core::neighbours::local_outlier_factors;
 
-use crate::support::{assert_close, context, fit, fixture, matrix, method, read, sample};
+use crate::support::{assert_close, context, fit, fixture, matrix, method, numeric, read, sample};
 
 #[test]
 fn knn_matches_scikit_learn() {
@@ -19,7 +18,7 @@ fn knn_matches_scikit_learn() {
 
 #[test]
 fn knn_on_fewer_rows_than_k_uses_them_all_and_says_so() {
-    let rows = Sample::numeric(array![[0.0], [1.0], [2.0], [3.0]], vec![true, false, false, false]);
+    let rows = numeric(array![[0.0], [1.0], [2.0], [3.0]], vec![true, false, false, false]);
     let context = context(0);
     let fitted = fit(&*method::<dyn Model>(json!("knn")), &rows, &context);
     assert_eq!(fitted.scores(array![[9.0]].view()).unwrap().values(), [0.25]);

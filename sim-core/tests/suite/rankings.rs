@@ -2,11 +2,10 @@
 
 use ndarray::{Array2, array};
 use serde_json::{Value, json};
-use sim_core::Sample;
-use sim_core::model::Training;
 use sim_core::rank::Ranking;
+use sim_core::{Sample, Training};
 
-use crate::support::{assert_close, context, fixture, method, read, sample};
+use crate::support::{assert_close, context, fixture, method, numeric, read, sample};
 
 fn scores(ranking: Value, rows: Sample) -> (Vec<f64>, usize) {
     let context = context(0);
@@ -27,7 +26,7 @@ fn scores_match_scikit_learn_and_scipy() {
 #[test]
 fn a_constant_column_scores_nothing_and_a_perfect_one_scores_most() {
     let x = array![[0.1, 0.3, 1.0], [0.1, 0.3, 2.0], [0.1, 0.7, 2.0], [0.1, 0.7, 3.0]];
-    let rows = Sample::numeric(x, vec![false, false, true, true]);
+    let rows = numeric(x, vec![false, false, true, true]);
     assert_eq!(scores(json!("anova"), rows.clone()).0, [0.0, f64::INFINITY, 2.0]);
     assert_eq!(scores(json!("correlation"), rows).0, [0.0, 1.0, 0.5_f64.sqrt()]);
 }
@@ -38,7 +37,7 @@ fn pcl_leaves_out_components_without_variance_and_says_so() {
         let x = Array2::from_shape_fn((rows, width), |(row, column)| (row * column) as f64);
         let length = (0..width).map(|column| (column * column) as f64).sum::<f64>().sqrt();
         let expected: Vec<f64> = (0..width).map(|column| column as f64 / length).collect();
-        let (found, notes) = scores(json!("pcl"), Sample::numeric(x, vec![false; rows]));
+        let (found, notes) = scores(json!("pcl"), numeric(x, vec![false; rows]));
         assert_close(&found, &expected, 1e-12);
         assert_eq!(notes, 1);
     }

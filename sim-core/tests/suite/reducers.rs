@@ -4,12 +4,12 @@ use ndarray::{Array2, s};
 use serde_json::{Value, json};
 use sim_core::random::normal;
 use sim_core::reduce::{Projection, Reducer};
-use sim_core::{Failure, Sample, Seed};
+use sim_core::{Failure, Seed};
 
-use crate::support::{assert_close, context, fixture, matrix, method, sample};
+use crate::support::{assert_close, context, fixture, matrix, method, numeric, sample};
 
 fn try_fit(reducer: Value, x: &Array2<f64>) -> Result<Box<dyn Projection>, Failure> {
-    let rows = Sample::numeric(x.clone(), vec![false; x.nrows()]);
+    let rows = numeric(x.clone(), vec![false; x.nrows()]);
     Ok(method::<dyn Reducer>(reducer).fit(&rows, &context(1))?.unwrap().projection)
 }
 

@@ -2,12 +2,11 @@
 
 use ndarray::{Array2, Axis, array, concatenate};
 use serde_json::{Value, json};
-use sim_core::Sample;
+use sim_core::Training;
 use sim_core::generate::Generator;
-use sim_core::model::Training;
 use sim_core::resample::Resampler;
 
-use crate::support::{assert_close, context, fixture, method, read, sample};
+use crate::support::{assert_close, context, fixture, method, numeric, read, sample};
 
 #[test]
 fn new_rows_lie_where_those_of_imbalanced_learn_do() {
@@ -38,7 +37,7 @@ fn new_rows_lie_where_those_of_imbalanced_learn_do() {
 /// The distinct new values made from one feature's `minority`, in order.
 fn new_values(resampler: Value, minority: &[f64]) -> Vec<f64> {
     let x = Array2::from_shape_fn((300, 1), |(row, _)| *minority.get(row).unwrap_or(&-50.0));
-    let rows = Sample::numeric(x, (0..300).map(|row| row < minority.len()).collect());
+    let rows = numeric(x, (0..300).map(|row| row < minority.len()).collect());
     let new = method::<dyn Resampler>(resampler)
         .resample(&Training::new(rows.clone()), &context(0))
         .unwrap();

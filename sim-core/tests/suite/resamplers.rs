@@ -8,20 +8,22 @@ use proptest::test_runner::Config;
 use serde_json::{Value, json};
 use sim_core::data::{class_counts, rows_of_class};
 use sim_core::method::Family;
-use sim_core::model::Training;
 use sim_core::prepare::Preparation;
 use sim_core::random::normal;
-use sim_core::resample::{Resampled, Resampler};
-use sim_core::{Dataset, Feature, Method, Sample, Seed};
+use sim_core::resample::Resampler;
+use sim_core::{Dataset, Feature, Method, Resampled, Sample, Seed, Training};
 
-use crate::support::{context, method};
+use crate::support::{context, method, numeric};
 
 type Any = Method<dyn Resampler>;
 
-/// Every resampler but `none`, with `parameters`: its defaults, then each other named choice.
+/// The resamplers that have no `ratio` to reach.
+const NOT_BALANCING: [&str; 2] = ["none", "chain"];
+
+/// Every other resampler, with `parameters`: its defaults, then each other named choice.
 fn every(parameters: Value) -> Vec<Any> {
     let mut methods = Vec::new();
-    for entry in <dyn Resampler>::registry().iter().filter(|entry| entry.name != "none") {
+    for entry in <dyn Resampler>::registry().iter().filter(|it| !NOT_BALANCING.contains(&it.name)) {
         let given = parameters.as_object().unwrap();
         methods.push(entry.build(given).unwrap());
         for parameter in &entry.description.parameters {
@@ -46,7 +48,7 @@ fn rows(minority: usize, majority: usize, features: usize) -> Sample {
     let stream = &mut Seed::new(7).stream();
     let value = |(row, _)| normal(stream) + if row < minority { 1.0 } else { 0.0 };
     let x = Array2::from_shape_fn((minority + majority, features), value);
-    Sample::numeric(x, (0..minority + majority).map(|row| row < minority).collect())
+    numeric(x, (0..minority + majority).map(|row| row < minority).collect())
 }
 
 fn run(resampler: &Any, rows: &Sample) -> (Resampled, BTreeSet<String>) {
@@ -67,13 +69,13 @@ fn assert_all_balance(rows: &Sample) {
 
 #[test]
 fn the_variants_are_covered() {
-    assert_eq!(every(json!({})).len(), <dyn Resampler>::registry().len() - 1 + 4);
+    assert_eq!(every(json!({})).len(), <dyn Resampler>::registry().len() - NOT_BALANCING.len() + 4);
 }
 
 #[test]
 fn the_ratio_is_reached_exactly_whichever_class_is_rarer() {
     let positive = rows(30, 101, 3);
-    let negative = Sample { y: positive.y.iter().map(|y| !y).collect(), ..positive.clone() };
+    let negative = numeric(positive.x.clone(), positive.y.iter().map(|y| !y).collect());
     for (ratio, over, under) in [(1.0, 101, 30), (0.7, 71, 43), (0.31, 31, 97)] {
         for resampler in every(json!({"ratio": ratio})) {
             let [one, other] = [&positive, &negative].map(|it| run(&resampler, it).0.apply(it));
@@ -161,7 +163,7 @@ fn with_no_hard_rows_plain_smote_is_used_and_it_is_said() {
     apart.x.slice_mut(s![..20, ..]).mapv_inplace(|value| value + 100.0);
     // Each minority row has only majority rows around it.
     let x = Array2::from_shape_fn((200, 1), |(row, _)| row as f64);
-    let noise = Sample::numeric(x, (0..200).map(|row| row % 20 == 0).collect());
+    let noise = numeric(x, (0..200).map(|row| row % 20 == 0).collect());
     for (name, rows) in [
         ("adasyn", &apart),
         ("borderline-smote", &apart),
@@ -197,7 +199,7 @@ fn new_rows_follow_the_unit_of_the_data() {
     let plain = rows(30, 100, 3);
     // Powers of two near 1e-12 and 1e12, which scale without rounding.
     for unit in [1.0 / (1_u64 << 40) as f64, (1_u64 << 40) as f64] {
-        let scaled = Sample { x: &plain.x * unit, ..plain.clone() };
+        let scaled = numeric(&plain.x * unit, plain.y.clone());
         assert_all_balance(&scaled);
         // Alpha is m over a distance, so that one variant depends on the unit by definition.
         for resampler in synthesisers().filter(|it| !it.identity().contains("inverse-distance")) {
@@ -229,7 +231,7 @@ fn categories_stay_categories_even_when_every_feature_is_one() {
             levels: (column >= numeric).then(|| ["a", "b", "c", "d"].map(String::from).to_vec()),
             ..Feature::numeric(format!("x{column}"))
         });
-        let data = Dataset { x, y, features: features.collect() };
+        let data = Dataset::new(x, y, Vec::from_iter(features)).unwrap();
         let rows = Preparation::fit(data.whole(), scale).unwrap().1;
         assert_eq!(rows.categories.len(), 4 - numeric);
         assert_all_balance(&rows);
@@ -247,7 +249,7 @@ fn categories_stay_categories_even_when_every_feature_is_one() {
 
 #[test]
 fn a_ratio_outside_its_range_is_refused() {
-    for entry in <dyn Resampler>::registry().iter().filter(|entry| entry.name != "none") {
+    for entry in <dyn Resampler>::registry().iter().filter(|it| !NOT_BALANCING.contains(&it.name)) {
         for ratio in [0.0, 1.5] {
             let fault = entry.build(json!({"ratio": ratio}).as_object().unwrap()).unwrap_err();
             assert!(fault.message.contains("above 0 and at most 1"), "{fault}");

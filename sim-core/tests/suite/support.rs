@@ -7,9 +7,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use sim_core::generate::Generator;
 use sim_core::method::Family;
-use sim_core::model::{Fit, Fitted, Model, Training};
+use sim_core::model::{Fit, Fitted, Model};
 use sim_core::rank::Ranking;
-use sim_core::{Context, Dataset, Method, Pipeline, Sample, Seed};
+use sim_core::{Context, Dataset, Method, Pipeline, Sample, Seed, Training};
 
 /// The JSON that `fixtures/make_<name>.py` wrote.
 pub fn fixture(name: &str) -> Value {
@@ -27,12 +27,14 @@ pub fn matrix(value: &Value) -> Array2<f64> {
     Array2::from_shape_vec((rows.len(), rows[0].len()), rows.concat()).unwrap()
 }
 
+/// Rows whose columns are all numbers.
+pub fn numeric(x: Array2<f64>, y: Vec<bool>) -> Sample {
+    Sample::new(x, y).unwrap()
+}
+
 /// A table of `x`, a list of rows, and `y`, a list of 0 and 1.
 pub fn sample(value: &Value) -> Sample {
-    Sample::numeric(
-        matrix(&value["x"]),
-        read::<Vec<u8>>(&value["y"]).iter().map(|&y| y == 1).collect(),
-    )
+    numeric(matrix(&value["x"]), read::<Vec<u8>>(&value["y"]).iter().map(|&y| y == 1).collect())
 }
 
 pub fn method<F: Family + ?Sized>(value: Value) -> Method<F> {
@@ -63,6 +65,7 @@ fn required_parameters(name: &str) -> Value {
     match name {
         "hypercube" => json!({ "n": 203, "features": 7, "informative": 3, "redundant": 2,
             "clusters": 2, "ir": 4, "flip": 0, "noise_correlation": 0.3 }),
+        "chain" => json!({ "steps": [{ "kind": "smote", "ratio": 0.5 }, "random-under"] }),
         _ => json!({}),
     }
 }
@@ -94,6 +97,8 @@ pub fn every_stage() -> Vec<Pipeline> {
     pipelines.extend(registered().map(|reducer| Pipeline { reducer, ..plain.clone() }));
     pipelines.extend(registered().map(|resampler| Pipeline { resampler, ..plain.clone() }));
     pipelines.extend(registered().map(|selector| Pipeline { selector, ..smote.clone() }));
+    pipelines.extend(registered().map(|calibration| Pipeline { calibration, ..smote.clone() }));
+    pipelines.extend(registered().map(|threshold| Pipeline { threshold, ..smote.clone() }));
     for ranking in registered::<dyn Ranking>() {
         let selector = method(json!({ "kind": "top", "size": 2, "ranking": ranking }));
         pipelines.push(Pipeline { selector, ..smote.clone() });

@@ -2,17 +2,17 @@
 
 use ndarray::Array2;
 use serde_json::{Value, json};
-use sim_core::model::{Fit, Fitted, Model, Training};
+use sim_core::model::{Fit, Fitted, Model};
 use sim_core::random::uniform;
-use sim_core::{Evaluation, Method, Pipeline, Replicate, Sample, Seed, Source};
+use sim_core::{Evaluation, Method, Pipeline, Replicate, Sample, Seed, Source, Training};
 
-use crate::support::{context, fit, fixture, method, read};
+use crate::support::{context, fit, fixture, method, numeric, read};
 
 /// Noise of `levels` distinct values a column, and a positive row in every three.
 fn noise(rows: usize, columns: usize, levels: f64) -> Sample {
     let stream = &mut Seed::new(5).stream();
     let x = Array2::from_shape_simple_fn((rows, columns), || uniform(0.0, levels, stream).floor());
-    Sample::numeric(x, (0..rows).map(|row| row % 3 == 0).collect())
+    numeric(x, (0..rows).map(|row| row % 3 == 0).collect())
 }
 
 fn mean_and_error(values: &[f64]) -> (f64, f64) {
@@ -38,7 +38,7 @@ fn copies_of_a_column_have_the_same_importance_on_average() {
     const COPIES: usize = 11;
     let one = noise(90, 1, 1000.0);
     let x = Array2::from_shape_fn((90, COPIES), |(row, _)| one.x[(row, 0)]);
-    let copies = Sample::numeric(x, one.y);
+    let copies = numeric(x, one.y);
     for model in [
         json!("tree"),
         json!({ "kind": "forest", "n_estimators": 3 }),
@@ -63,8 +63,7 @@ fn each_tree_of_a_path_breaks_its_ties_anew() {
     // Two copies of a column, then constants, which no tree uses.
     let one = noise(90, 1, 1000.0);
     let value = |(row, column)| if column < 2 { one.x[(row, 0)] } else { 0.0 };
-    let training =
-        Training::new(Sample::numeric(Array2::from_shape_fn((90, 40), value), one.y.clone()));
+    let training = Training::new(numeric(Array2::from_shape_fn((90, 40), value), one.y.clone()));
     let (stump, mut previous, mut first_won) = (json!({ "kind": "tree", "max_depth": 1 }), None, 0);
     for size in (2..=40).rev() {
         let fitted = fit_on(&stump, &training, &Vec::from_iter(0..size), previous.as_deref());
@@ -109,7 +108,7 @@ fn rfe_with_a_tree_keeps_what_it_keeps_in_scikit_learn() {
     let draws = Vec::from_iter((0..600).map(|seed| {
         let replicate = Replicate { source: &source, evaluation, seed: Seed::new(seed) };
         let split = replicate.outcomes(&pipelines).remove(0).splits.unwrap().remove(0);
-        [split.size as f64, split.selection.tpr_fs.unwrap()]
+        ["n_selected", "tpr_fs"].map(|name| split.metrics.get(name).unwrap())
     }));
     let (means, errors): ([f64; 2], [f64; 2]) = (read(&fixture["mean"]), read(&fixture["se"]));
     for metric in 0..2 {

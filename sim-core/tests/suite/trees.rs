@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use sim_core::Sample;
 use sim_core::model::Model;
 
-use crate::support::{assert_close, context, fit, fixture, method, read, sample};
+use crate::support::{assert_close, context, fit, fixture, method, numeric, read, sample};
 
 fn train_and_test(fixture: &Value) -> (Sample, Sample) {
     let (data, train) = (sample(&fixture["data"]), read::<usize>(&fixture["train"]));
@@ -42,7 +42,7 @@ fn a_fully_grown_tree_on_one_feature_matches_scikit_learn() {
     let fixture = fixture("trees");
     let (train, test) = train_and_test(&fixture);
     // The shift keeps test values off the midpoints, where scikit-learn's 32-bit floats decide.
-    let first = |rows: Sample, shift| Sample::numeric(&rows.x.slice(s![.., ..1]) + shift, rows.y);
+    let first = |rows: Sample, shift| numeric(&rows.x.slice(s![.., ..1]) + shift, rows.y);
     let (scores, _) = answer(&json!("tree"), &(first(train, 0.0), first(test, 1e-4)), 0);
     assert_close(&scores, &read::<Vec<f64>>(&fixture["first_column"]), 1e-12);
 }
@@ -87,7 +87,7 @@ fn a_whole_booster_is_close_to_lightgbm() {
 #[test]
 fn boost_on_under_40_rows_predicts_the_base_rate_and_says_so() {
     let y: Vec<bool> = (0..39).map(|row| row < 13).collect();
-    let rows = Sample::numeric(Array2::from_shape_fn((39, 1), |(row, _)| row as f64), y);
+    let rows = numeric(Array2::from_shape_fn((39, 1), |(row, _)| row as f64), y);
     let context = context(0);
     let fitted = fit(&*method::<dyn Model>(json!("boost")), &rows, &context);
     assert_close(fitted.scores(rows.x.view()).unwrap().values(), &[1.0 / 3.0; 39], 1e-12);
@@ -97,7 +97,7 @@ fn boost_on_under_40_rows_predicts_the_base_rate_and_says_so() {
 #[test]
 fn a_tree_splits_even_where_no_single_cut_gains() {
     let x = ndarray::array![[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]];
-    let exclusive_or = Sample::numeric(x, vec![false, true, true, false]);
+    let exclusive_or = numeric(x, vec![false, true, true, false]);
     let (scores, _) = answer(&json!("tree"), &(exclusive_or.clone(), exclusive_or), 0);
     assert_eq!(scores, [0.0, 1.0, 1.0, 0.0]);
 }

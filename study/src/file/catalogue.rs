@@ -2,9 +2,9 @@
 
 use sim_core::generate::Generator;
 use sim_core::method::{Description, Entry, Family};
-use sim_core::model::Model;
+use sim_core::metrics::Metric;
+use sim_core::pipeline::{FamilyVisitor, STAGES, visit_family};
 use sim_core::rank::Ranking;
-use sim_core::reduce::Reducer;
 use sim_core::resample::Resampler;
 use sim_core::select::Selector;
 
@@ -22,18 +22,32 @@ pub struct Listing {
 }
 
 /// The listings under each key of a study file, in the order of a pipeline.
-pub fn catalogue() -> [(&'static str, Vec<Listing>); 6] {
-    let (mut data, mut resamplers) = (listings::<dyn Generator>(), listings::<dyn Resampler>());
+pub fn catalogue() -> Vec<(&'static str, Vec<Listing>)> {
+    let mut data = listings::<dyn Generator>();
     data.push(Listing { name: data_file::KIND, source: "", description: data_file::description() });
-    resamplers.push(pipelines::deep_extsmote_listing());
-    [
-        ("data", data),
-        (<dyn Reducer>::NAME, listings::<dyn Reducer>()),
-        (<dyn Resampler>::NAME, resamplers),
-        (<dyn Selector>::NAME, listings::<dyn Selector>()),
-        (<dyn Ranking>::NAME, listings::<dyn Ranking>()),
-        (<dyn Model>::NAME, listings::<dyn Model>()),
-    ]
+    let mut all = vec![("data", data)];
+    for stage in STAGES {
+        let mut methods = visit_family(stage.name, Listings).expect("a stage has a family");
+        methods
+            .extend((stage.name == <dyn Resampler>::NAME).then(pipelines::deep_extsmote_listing));
+        all.push((stage.name, methods));
+        all.extend(
+            (stage.name == <dyn Selector>::NAME)
+                .then(|| (<dyn Ranking>::NAME, listings::<dyn Ranking>())),
+        );
+    }
+    all.push((<dyn Metric>::NAME, listings::<dyn Metric>()));
+    all
+}
+
+struct Listings;
+
+impl FamilyVisitor for Listings {
+    type Output = Vec<Listing>;
+
+    fn visit<F: Family + ?Sized>(self) -> Vec<Listing> {
+        listings::<F>()
+    }
 }
 
 fn listings<F: Family + ?Sized>() -> Vec<Listing> {

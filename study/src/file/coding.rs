@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use sim_core::Source;
-use sim_core::generate::MAX_VALUES;
+use sim_core::data::MAX_VALUES;
 
 /// Refuses a source whose `training_rows` would pass the limit, naming the feature most to blame.
 pub(super) fn check_coded_size(source: &Source, training_rows: usize) -> Result<(), String> {

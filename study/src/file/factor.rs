@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 use sim_core::Invalid;
-use sim_core::method::{Parameter, same_name};
+use sim_core::method::{Parameter, TUNE, same_name};
 
 use super::error::Fault;
 use super::node::{Content, Node, Span, check_keys, find};
@@ -33,6 +33,15 @@ pub(super) struct Factor {
 }
 
 impl Factor {
+    /// The setting `tune`, with these values for each parameter.
+    pub fn tune(grid: Map<String, Value>, span: &Span) -> Self {
+        let text = Vec::from_iter(grid.keys().map(String::as_str)).join("+");
+        Self {
+            key: TUNE.to_owned(),
+            levels: vec![Level { value: grid.into(), text, span: span.clone() }],
+        }
+    }
+
     /// Reads what is written for `parameter`, whose values are plain data.
     pub fn of(parameter: &Parameter, node: &Node) -> Result<Self, Fault> {
         let as_written = |node: &Node| Level::new(node.value(), &node.span);

@@ -1,14 +1,16 @@
 //! A method as it is written: a name, or a table whose parameters may be factors.
 
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 use sim_core::Method;
 use sim_core::external::Language;
-use sim_core::method::{Description, Entry, Family, Parameter};
-use sim_core::rank::Ranking;
+use sim_core::method::{Description, Entry, Family, Parameter, TUNE};
+use sim_core::pipeline::{FamilyVisitor, visit_family};
 
 use super::error::Fault;
 use super::external::Externals;
-use super::factor::{Combination, Factor, Level, cross, within_limit};
+use super::factor::{
+    Combination, Factor, Level, cross, label_text, levels, positions, within_limit,
+};
 use super::node::{Content, Field, Node, Span, find};
 use crate::MAX_PIPELINES;
 
@@ -60,7 +62,11 @@ impl<'a> Written<'a> {
     pub fn factors(&self, descriptions: &[&Description]) -> Result<Vec<Factor>, Fault> {
         let known: Vec<_> = descriptions.iter().flat_map(|it| &it.parameters).collect();
         let owner = format!("`{}`", self.kind);
-        self.parameters.iter().map(|field| factor(field, &owner, &known, self.externals)).collect()
+        let read = |field: &&Field| match field.is(TUNE) {
+            true => tune(&field.value, &owner, &known, self.externals),
+            false => factor(field, &owner, &known, self.externals),
+        };
+        self.parameters.iter().map(read).collect()
     }
 
     /// One method for each combination of its parameters.
@@ -115,14 +121,71 @@ fn factor(
         let names = known.iter().map(|it| it.name.as_str());
         return Err(Fault::unknown_key(field, owner, names.chain(["name"]).collect()));
     };
-    if parameter.schema["x-family"] != <dyn Ranking>::NAME {
-        return Factor::of(parameter, &field.value);
-    }
-    let level = |Choice::<dyn Ranking> { method, label, span }| Level {
-        value: serde_json::json!(method),
-        text: label,
-        span,
+    let Some(family) = parameter.family() else { return Factor::of(parameter, &field.value) };
+    let nested =
+        |node| visit_family(family, NestedMethods { node, externals }).expect("it is a family");
+    let levels = if parameter.is_list() {
+        method_lists(&field.value, nested)?
+    } else {
+        nested(&field.value)?
     };
-    let levels = choices(&field.value, externals)?.into_iter().map(level).collect();
     Ok(Factor { key: parameter.name.clone(), levels })
+}
+
+/// The methods that a node stands for, as the levels of a parameter.
+struct NestedMethods<'a> {
+    node: &'a Node,
+    externals: &'a Externals<'a>,
+}
+
+impl FamilyVisitor for NestedMethods<'_> {
+    type Output = Result<Vec<Level>, Fault>;
+
+    fn visit<F: Family + ?Sized>(self) -> Self::Output {
+        let level =
+            |Choice::<F> { method, label, span }| Level { value: json!(method), text: label, span };
+        Ok(choices(self.node, self.externals)?.into_iter().map(level).collect())
+    }
+}
+
+/// The levels of a parameter that is a list of methods. A list of such lists is a factor, and so is
+/// any parameter that varies within one of the methods.
+fn method_lists<'a>(
+    node: &'a Node,
+    nested: impl Fn(&'a Node) -> Result<Vec<Level>, Fault>,
+) -> Result<Vec<Level>, Fault> {
+    let is_factor = node.items()?.iter().any(|item| matches!(item.content, Content::List(_)));
+    let mut levels = Vec::new();
+    for list in if is_factor { node.items()? } else { std::slice::from_ref(node) } {
+        let steps: Vec<Vec<Level>> = list.items()?.iter().map(&nested).collect::<Result<_, _>>()?;
+        for picks in positions(&Vec::from_iter(steps.iter().map(Vec::len)), &list.span)? {
+            let picked = || steps.iter().zip(&picks).map(|(step, &pick)| &step[pick]);
+            levels.push(Level {
+                value: picked().map(|level| level.value.clone()).collect(),
+                text: label_text(&picked().map(|level| level.text.as_str()).collect()),
+                span: list.span.clone(),
+            });
+        }
+        within_limit(levels.len() as f64, MAX_PIPELINES, "methods", &node.span)?;
+    }
+    Ok(levels)
+}
+
+/// `tune` as a setting. Its label names the parameters, whose values may be hundreds.
+fn tune(
+    node: &Node,
+    owner: &str,
+    known: &[&Parameter],
+    externals: &Externals,
+) -> Result<Factor, Fault> {
+    let mut grid = Map::new();
+    for field in node.fields("`tune`")? {
+        // A key with a dot is a nested method's, which checks it.
+        let Factor { key, levels } = match field.key.contains('.') {
+            true => Factor { key: field.key.clone(), levels: levels(&field.value)? },
+            false => factor(field, owner, known, externals)?,
+        };
+        grid.insert(key, levels.into_iter().map(|level| level.value).collect());
+    }
+    Ok(Factor::tune(grid, &node.span))
 }

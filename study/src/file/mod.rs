@@ -6,6 +6,7 @@ mod catalogue;
 mod coding;
 mod data_file;
 mod error;
+mod evaluation;
 mod external;
 mod factor;
 mod file_names;
@@ -17,6 +18,7 @@ mod placed;
 mod precision;
 mod scenarios;
 mod schema;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -25,8 +27,6 @@ use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use sim_core::method::Description;
 use sim_core::{Evaluation, Failure, Invalid};
 
 pub use catalogue::{Listing, catalogue};
@@ -38,7 +38,8 @@ pub use schema::schema;
 use crate::{Interpreters, LabelledPipeline, Loader, MAX_CELLS, MAX_ROWS, Refusal, Study};
 use error::Fault;
 use external::Externals;
-use node::{Content, Field, Node, Span, check_keys, find};
+use node::{Content, Node, Span, check_keys, find};
+use settings::{section, settings};
 
 /// The most bytes in a study file.
 const MAX_BYTES: u64 = 10_000_000;
@@ -110,17 +111,19 @@ fn parse(
     let top = fields.iter().filter(|field| !TABLES.iter().any(|table| field.is(table)));
     let top = top.filter(|field| rule.is_none() || !field.is("replicates"));
     let top: Settings = settings(&top.cloned().collect::<Vec<_>>(), "a study", Ok)?;
-    let evaluation = section(fields, "evaluation", Evaluation::resolve)?;
     let externals =
         Externals::new(folder, section::<Interpreters>(fields, "external", Ok)?, loader);
+    let evaluation = evaluation::read(find(fields, "evaluation"), &externals)?;
     let blocks = |key: &str| match find(fields, key) {
         Some(blocks) => blocks.items(),
         None => Err(Fault::new(&root.span, format!("a study needs a `[[{key}]]` block"))),
     };
     let (data, methods) = (blocks("data")?, blocks("methods")?);
     // Methods come first, so that a typo among them does not wait for large files to load.
-    let pipelines = pipelines::read(methods, &externals)?;
-    let rule = rule.map(|table| precision::read(table, &pipelines)).transpose()?;
+    let pipelines = pipelines::read(methods, &evaluation.metrics, &externals)?;
+    let rule = rule
+        .map(|table| precision::read(table, &pipelines, &evaluation.metric_set()))
+        .transpose()?;
     let (most, precision) = rule.filter(|_| replicates.is_none()).unzip();
     let (scenarios, files) = scenarios::read(data, &externals)?;
     check_cells(&scenarios, &pipelines, &evaluation)?;
@@ -144,42 +147,13 @@ fn parse(
         let span: &Span = match &refusal {
             Refusal::ScenariosAlike(_, at) | Refusal::ColumnTaken(at, _) => &spans[*at],
             Refusal::PipelinesAlike(_, at) => pipelines[*at].place(None),
+            Refusal::MetricNameTaken(_) => &find(fields, "evaluation").unwrap_or(&root).span,
             Refusal::Empty | Refusal::TooLarge { .. } => &count.span,
         };
         Fault::new(span, refusal.to_string())
     })?;
     let study = study.with_code(externals.code.into_inner(), externals.interpreters);
     Ok(Loaded { study: study.stopping_at(precision), files })
-}
-
-/// Reads the table `[name]`, which may be left out.
-fn section<T: JsonSchema + DeserializeOwned>(
-    study: &[Field],
-    name: &str,
-    resolve: fn(T) -> Result<T, Invalid>,
-) -> Result<T, Fault> {
-    let owner = format!("`[{name}]`");
-    let fields = find(study, name).map(|table| table.fields(&owner)).transpose()?;
-    settings(fields.unwrap_or_default(), &owner, resolve)
-}
-
-/// Reads a table whose values cannot be factors.
-fn settings<T: JsonSchema + DeserializeOwned>(
-    fields: &[Field],
-    owner: &str,
-    resolve: fn(T) -> Result<T, Invalid>,
-) -> Result<T, Fault> {
-    let parameters = Description::of::<T>().parameters;
-    check_keys(fields, owner, &parameters.iter().map(|it| it.name.as_str()).collect::<Vec<_>>())?;
-    if let Some(field) = fields.iter().find(|field| field.value.value().is_array()) {
-        let message = format!("`{}` is one value for the whole study, not a factor", field.key);
-        return Err(Fault::new(&field.value.span, message));
-    }
-    let values = fields.iter().map(|field| (field.key.clone(), field.value.value())).collect();
-    sim_core::method::parse(owner, &values).and_then(resolve).map_err(|invalid| {
-        let at = invalid.key.and_then(|key| find(fields, &key));
-        Fault::new(&at.map(|node| node.span.clone()).unwrap_or_default(), invalid.message)
-    })
 }
 
 /// Refuses a pipeline that cannot run on a scenario.
@@ -195,8 +169,10 @@ fn check_cells(
     }
     for data in scenarios {
         let (shape, columns) = (data.scenario.source.shape(), data.scenario.source.most_columns());
-        if let Ok(counts) =
-            evaluation.training_counts([shape.rows - shape.positives, shape.positives])
+        let design = data.scenario.source.design(evaluation);
+        let design = design
+            .map_err(|it| Fault::new(&data.span, format!("on `{}`: {it}", data.scenario.name)))?;
+        if let Ok(counts) = design.training_counts([shape.rows - shape.positives, shape.positives])
         {
             let checked = coding::check_coded_size(&data.scenario.source, counts[0] + counts[1]);
             checked.map_err(|it| {

@@ -4,11 +4,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use sim_core::Invalid;
 use sim_core::method::{hint, same_name};
-use sim_core::metrics::{Metrics, SelectionMetrics};
+use sim_core::metrics::{Input, MetricSet};
 
 use super::error::Fault;
 use super::node::{Node, find};
 use super::pipelines::Placed;
+use super::settings::settings;
 use crate::{MAX_ROWS, Precision};
 
 /// Runs each scenario until every one of its cells is precise enough.
@@ -44,31 +45,36 @@ fn usual_metric() -> String {
 
 impl Replicates {
     fn resolve(self) -> Result<Self, Invalid> {
-        let Self { min, max, ref metric, .. } = self;
+        let Self { min, max, .. } = self;
         if min > max {
             return Err(Invalid::at("max", format!("`max` is {max}, which is below `min`, {min}")));
         }
-        let names = [&Metrics::NAMES[..], &SelectionMetrics::NAMES].concat();
-        let Some(&name) = names.iter().find(|name| same_name(name, metric)) else {
-            let message = format!("there is no metric called `{metric}`; {}", hint(metric, names));
-            return Err(Invalid::at("metric", message));
-        };
-        Ok(Self { metric: name.to_owned(), ..self })
+        Ok(self)
     }
 }
 
 /// The most replicates, and the rule for stopping sooner.
-pub(super) fn read(table: &Node, pipelines: &[Placed]) -> Result<(usize, Precision), Fault> {
+pub(super) fn read(
+    table: &Node,
+    pipelines: &[Placed],
+    metrics: &MetricSet,
+) -> Result<(usize, Precision), Fault> {
     let fields = table.fields("`replicates`")?;
     let placed = |fault: Fault| fault.or_at(&table.span);
     let Replicates { min, max, mcse, metric } =
-        super::settings(fields, "`replicates`", Replicates::resolve).map_err(placed)?;
-    if Metrics::NAMES.contains(&&*metric)
+        settings(fields, "`replicates`", Replicates::resolve).map_err(placed)?;
+    let span = &find(fields, "metric").unwrap_or(table).span;
+    let Some((metric, properties)) = metrics.iter().find(|(name, _)| same_name(name, &metric))
+    else {
+        let hint = hint(&metric, metrics.iter().map(|(name, _)| name).collect());
+        return Err(Fault::new(span, format!("there is no metric called `{metric}`; {hint}")));
+    };
+    if properties.input != Input::Selection
         && !pipelines.iter().any(|it| it.pipeline.model.predicts())
     {
         let message =
             format!("no pipeline has a model, so none has `{metric}`; give another `metric`");
-        return Err(Fault::new(&find(fields, "metric").unwrap_or(table).span, message));
+        return Err(Fault::new(span, message));
     }
-    Ok((max, Precision { min, mcse, metric }))
+    Ok((max, Precision { min, mcse, metric: metric.to_owned() }))
 }

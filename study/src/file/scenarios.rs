@@ -29,6 +29,14 @@ pub(super) fn read(
     for block in blocks {
         block.fields("`[[data]]`")?;
         let written = Written::read(block, "`[[data]]` block", externals)?;
+        if let Some(field) =
+            written.parameters.iter().find(|field| field.is(sim_core::method::TUNE))
+        {
+            return Err(Fault::new(
+                &field.key_span,
+                "only a method takes `tune`; a list makes a parameter of the data a factor",
+            ));
+        }
         scenarios.extend(match same_name(written.kind, data_file::KIND) {
             true => files.scenarios(&written)?,
             false => generated(&written)?,

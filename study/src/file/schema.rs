@@ -3,11 +3,11 @@
 
 use serde_json::{Map, Value, json};
 use sim_core::Evaluation;
-use sim_core::method::{Description, Parameter};
+use sim_core::method::{Description, Parameter, TUNE};
 
 use super::precision::Replicates;
 use super::{Listing, Settings, catalogue};
-use crate::{Interpreters, Labels};
+use crate::{CRITERION, Interpreters, Labels, VALIDATE_ON};
 
 /// The schema, in draft 7, which editors' TOML plug-ins read.
 pub fn schema() -> Value {
@@ -22,14 +22,22 @@ pub fn schema() -> Value {
     let bounds = ["from", "to", "by"].map(|key| (key.to_owned(), number.clone()));
     definitions.insert("range".to_owned(), table(bounds.into_iter().collect(), &["from", "to"]));
 
-    let stages = Labels::NAMES.map(|stage| (stage.to_owned(), one_or_more(reference(stage))));
+    let level = |key| match key {
+        CRITERION => json!({ "anyOf": [reference("metric"), { "type": "string" }] }),
+        VALIDATE_ON => json!({ "enum": ["real", "resampled"] }),
+        "threshold" => json!({ "anyOf": [reference(key), number, reference("range")] }),
+        stage => reference(stage),
+    };
+    let stages = Labels::names().map(|key| (key.to_owned(), one_or_more(level(key))));
+    let mut evaluation = settings(&Description::of::<Evaluation>());
+    evaluation["metrics"]["items"] = reference("metric");
     let mut top = settings(&Description::of::<Settings>());
     let precision = table(settings(&Description::of::<Replicates>()), &["mcse"]);
     top["replicates"] = json!({ "anyOf": [top["replicates"], precision] });
     top.extend(
         [
             ("data", one_or_more(reference("data"))),
-            ("evaluation", table(settings(&Description::of::<Evaluation>()), &[])),
+            ("evaluation", table(evaluation, &[])),
             ("external", table(settings(&Description::of::<Interpreters>()), &[])),
             ("methods", one_or_more(table(stages.into_iter().collect(), &[]))),
         ]
@@ -74,6 +82,8 @@ fn method(listing: &Listing) -> Value {
     properties.insert("kind".to_owned(), kind);
     let name = json!({ "type": "string", "description": "What results call it." });
     properties.insert("name".to_owned(), name);
+    let tune = json!({ "type": "object", "description": "Its parameters to choose, each with a list or a range." });
+    properties.insert(TUNE.to_owned(), tune);
     let parameters = listing.description.parameters.iter();
     properties.extend(parameters.map(|it| (it.name.clone(), factor(it))));
     table(properties, &required(listing))
@@ -82,7 +92,8 @@ fn method(listing: &Listing) -> Value {
 /// A value of `parameter`, or several.
 fn factor(parameter: &Parameter) -> Value {
     let one = &parameter.schema;
-    let mut factor = one_or_more(match one["x-family"].as_str() {
+    let mut factor = one_or_more(match parameter.family() {
+        Some(family) if parameter.is_list() => one_or_more(reference(family)),
         Some(family) => reference(family),
         None if parameter.is_list() => json!({ "anyOf": [one, one.get("items").unwrap_or(one)] }),
         None => json!({ "anyOf": [one, reference("range")] }),

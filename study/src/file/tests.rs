@@ -248,8 +248,6 @@ fn subsamples_are_factors_and_survive_the_snapshot() {
 
 #[test]
 fn a_fault_in_a_file_points_at_the_setting_behind_it() {
-    let alike = "path = 'a.csv'\ntarget = 3\npositive = 'p'\nname = 'b'\n\
-                 [[data]]\nkind = 'file'\npath = 'b.csv'\ntarget = 3\npositive = 'p'";
     for (data, line, cause) in [
         ("path = 'aa.csv'\ntarget = 3", 5, "did you mean `a.csv`?"),
         ("path = '*.arff'\ntarget = 3", 5, "there is no file"),
@@ -259,7 +257,6 @@ fn a_fault_in_a_file_points_at_the_setting_behind_it() {
         ("path = 'a.csv'\ntarget = 'clas'", 6, "`class`"),
         ("path = 'a.csv'\ntarget = 3\npositiv = 'p'", 7, "did you mean `positive`?"),
         ("path = 'a.csv'\ntarget = 3\npositive = 'p'\nn = 61", 8, "the file has 60 rows"),
-        (alike, 9, "look alike"),
     ] {
         let refusal = with_files(data).unwrap_err();
         let is_right = refusal.contains(&format!("s.toml, line {line}: "));

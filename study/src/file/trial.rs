@@ -4,8 +4,8 @@ use ndarray::Array2;
 use serde_json::json;
 use sim_core::external::External;
 use sim_core::generate::{Generator, ImbalanceRatio};
-use sim_core::model::{Fit, Model, Training};
-use sim_core::{Context, Failure, Method, Sample, Seed, Shape, random};
+use sim_core::model::{Fit, Model};
+use sim_core::{Context, Failure, Method, Sample, Seed, Shape, Training, random};
 
 /// The sizes of what a generator draws. `twice` also checks that a seed fixes the draw.
 pub(super) fn shape(method: &External, twice: bool) -> Result<Shape, Failure> {
@@ -34,7 +34,9 @@ pub(super) fn missing_importance(model: &dyn Model) -> Option<String> {
     let (context, features) = (Context::new(Seed::new(0)), [0, 1, 2]);
     let mut stream = context.seed.stream();
     let x = Array2::from_shape_simple_fn((60, features.len()), || random::normal(&mut stream));
-    let training = Training::new(Sample::numeric(x, (0..60).map(|row| row % 2 == 0).collect()));
+    let training = Training::new(
+        Sample::new(x, (0..60).map(|row| row % 2 == 0).collect()).expect("finite numbers"),
+    );
     let fit = Fit { training: &training, features: &features, previous: None, context: &context };
     match model.fit(&fit).ok()?.importance() {
         Ok(Some(_)) => None,

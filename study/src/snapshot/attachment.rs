@@ -10,7 +10,8 @@ use std::sync::Arc;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sim_core::generate::{MAX_VALUES, Subsample};
+use sim_core::data::MAX_VALUES;
+use sim_core::generate::Subsample;
 use sim_core::{Dataset, Feature, Source};
 
 use super::{Snapshot, SourceRecord};
@@ -137,5 +138,6 @@ pub(super) fn read_table(mut stored: impl BufRead) -> io::Result<Dataset> {
         values.extend(row.iter().copied().map(f64::from_le_bytes));
     }
     let x = Array2::from_shape_vec((rows, features.len()), values).expect("whole rows were read");
-    Ok(Dataset { x, y: classes.into_iter().map(|class| class != 0).collect(), features })
+    Dataset::new(x, classes.into_iter().map(|class| class != 0).collect(), features)
+        .map_err(io::Error::other)
 }

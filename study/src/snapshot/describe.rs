@@ -22,9 +22,11 @@ impl ScenarioRecord {
 }
 
 impl PipelineRecord {
-    /// The name and the value of each of its label columns.
+    /// The name and the value of each of its label columns, but for later ones that it leaves out.
     fn cells(&self) -> Vec<(&str, String)> {
-        Labels::NAMES.into_iter().zip(self.labels.values().map(str::to_owned)).collect()
+        let is_shown = |name: &&str| self.methods.get(name).is_some();
+        let names = Labels::names().into_iter().filter(is_shown);
+        names.map(|name| (name, self.labels.get(name).to_owned())).collect()
     }
 }
 
@@ -45,6 +47,7 @@ impl Snapshot {
             precision: None,
             version: self.version.clone(),
             evaluation: self.evaluation.clone(),
+            metrics: self.metrics.clone(),
             scenarios: vec![self.scenarios[scenario].clone()],
             pipelines: vec![self.pipelines[pipeline].clone()],
             code: self.code.clone(),

@@ -5,8 +5,12 @@ use std::collections::HashSet;
 use serde::Deserialize;
 use serde_json::Value;
 use sim_core::external::External;
+use sim_core::method::Family;
+use sim_core::metrics::Metric;
+use sim_core::pipeline::{FamilyVisitor, visit_family};
 
 use super::{PipelineRecord, ScenarioRecord, Snapshot, SourceRecord};
+use crate::CRITERION;
 
 /// A method, and the stage that it serves.
 type Staged = (&'static str, External);
@@ -16,6 +20,9 @@ impl Snapshot {
     pub fn externals(&self) -> Vec<Staged> {
         let generators = self.scenarios.iter().filter_map(ScenarioRecord::external);
         let all = generators.chain(self.pipelines.iter().flat_map(PipelineRecord::externals));
+        let mut metrics = Vec::new();
+        gather(&self.evaluation, "", &mut metrics);
+        let all = all.chain(metrics);
         let mut seen = HashSet::new();
         all.filter(|(stage, method)| seen.insert((*stage, super::plain(method)))).collect()
     }
@@ -32,12 +39,35 @@ impl ScenarioRecord {
 impl PipelineRecord {
     /// Its external methods.
     pub fn externals(&self) -> impl Iterator<Item = Staged> {
-        let stages = [
-            ("resampler", &self.methods["resampler"]),
-            ("ranking", &self.methods["selector"]["ranking"]),
-            ("model", &self.methods["model"]),
-        ];
-        stages.into_iter().filter_map(staged)
+        let mut found = Vec::new();
+        gather(&self.methods, "", &mut found);
+        found.into_iter()
+    }
+}
+
+/// Finds the external methods in `value`, at any depth. A method's family is named by the nearest
+/// key above it that names one: the steps of a chain are resamplers, as the chain is.
+fn gather(value: &Value, family: &'static str, found: &mut Vec<Staged>) {
+    if let Some(method) = staged((family, value)) {
+        return found.push(method);
+    }
+    value.as_array().into_iter().flatten().for_each(|item| gather(item, family, found));
+    for (key, child) in value.as_object().into_iter().flatten() {
+        let named = match key.rsplit('.').next().unwrap_or(key) {
+            CRITERION | "metrics" => Some(<dyn Metric>::NAME),
+            key => visit_family(key, FamilyName),
+        };
+        gather(child, named.unwrap_or(family), found);
+    }
+}
+
+struct FamilyName;
+
+impl FamilyVisitor for FamilyName {
+    type Output = &'static str;
+
+    fn visit<F: Family + ?Sized>(self) -> &'static str {
+        F::NAME
     }
 }
 

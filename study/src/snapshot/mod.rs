@@ -11,6 +11,7 @@ mod attachment;
 mod compact_json;
 mod describe;
 mod externals;
+mod metrics;
 mod rebuild;
 mod renew;
 
@@ -24,6 +25,7 @@ use sim_core::{Shape, Source};
 
 pub use attachment::{Attachment, table_id};
 pub use compact_json::CompactJson;
+pub use metrics::MetricRecord;
 pub use rebuild::{RebuildError, Tables};
 
 use crate::{Grid, Id, Interpreters, LabelledPipeline, Labels, Scenario};
@@ -47,6 +49,9 @@ pub struct Snapshot {
     pub precision: Option<crate::Precision>,
     /// The resolved `[evaluation]`.
     pub evaluation: Value,
+    /// The metrics that it asks for beyond the usual ones.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub metrics: Vec<MetricRecord>,
     /// In the order of the study file.
     pub scenarios: Vec<ScenarioRecord>,
     /// In the order of the study file.
@@ -115,6 +120,17 @@ impl Snapshot {
             .eq(self.ids())
     }
 
+    /// Its metric columns, in order: the usual ones, then those that it asks for.
+    pub fn all_metrics(&self) -> impl Iterator<Item = &MetricRecord> + Clone {
+        MetricRecord::usual().iter().chain(&self.metrics)
+    }
+
+    /// The columns that label its pipelines, in order.
+    pub fn label_columns(&self) -> Vec<&'static str> {
+        let is_taken = |name: &str| self.scenarios.iter().any(|it| it.columns.contains_key(name));
+        Labels::columns(self.pipelines.iter().map(|it| &it.labels), is_taken)
+    }
+
     /// The number of splits in each row.
     pub fn splits(&self) -> usize {
         self.evaluation["folds"].as_u64().map_or(1, |folds| folds as usize)
@@ -143,7 +159,7 @@ pub struct ScenarioRecord {
     pub columns: Map<String, Value>,
     /// Where its rows come from.
     pub source: SourceRecord,
-    /// The generator's version.
+    /// The versions of what its rows depend on besides the pipeline.
     pub versions: Versions,
 }
 
@@ -188,8 +204,13 @@ impl SourceRecord {
 }
 
 impl ScenarioRecord {
-    pub(crate) fn new(scenario: &Scenario, seed: u64, evaluation: &Value) -> Self {
-        let (source, versions) = match &scenario.source {
+    pub(crate) fn new(
+        scenario: &Scenario,
+        seed: u64,
+        evaluation: &Value,
+        of_evaluation: Versions,
+    ) -> Self {
+        let (source, mut versions) = match &scenario.source {
             Source::Generated(generator) => {
                 (SourceRecord::Generated(plain(generator).into()), generator.versions().clone())
             }
@@ -199,6 +220,7 @@ impl ScenarioRecord {
                 (attachment::describe(table, Some(*subsample)), versions)
             }
         };
+        versions.extend(of_evaluation);
         Self {
             id: scenario_id(seed, evaluation, &source, &versions),
             name: scenario.name.clone(),
@@ -221,7 +243,7 @@ impl ScenarioRecord {
 pub struct PipelineRecord {
     /// The `pipeline_id` column: a hash of `methods` and `versions`.
     pub id: Id,
-    /// The `reducer`, `resampler`, `selector` and `model` columns.
+    /// The columns of its stages and settings.
     pub labels: Labels,
     /// The `optimistic` column.
     pub optimistic: bool,

@@ -53,6 +53,16 @@ impl Snapshot {
     pub fn rebuild_sharing<R: BufRead>(
         &self,
         tables: &mut Tables,
+        open: impl FnMut(Id) -> io::Result<R>,
+    ) -> Result<Study, RebuildError> {
+        let study = self.study_of_today(tables, open)?;
+        self.require_same_keys(study.snapshot()).map(|()| study)
+    }
+
+    /// The study that this release makes of it, whose keys may differ.
+    pub(super) fn study_of_today<R: BufRead>(
+        &self,
+        tables: &mut Tables,
         mut open: impl FnMut(Id) -> io::Result<R>,
     ) -> Result<Study, RebuildError> {
         let mut scenarios = Vec::new();
@@ -92,7 +102,6 @@ impl Snapshot {
             Ok((id, Arc::new(code.map_err(|cause| RebuildError::Attachment { what, cause })?)))
         });
         let study = study.with_code(code.collect::<Result<_, _>>()?, self.interpreters.clone());
-        self.require_same_keys(study.snapshot())?;
         Ok(study.stopping_at(self.precision.clone()))
     }
 
@@ -109,7 +118,7 @@ impl Snapshot {
         all.flatten().map(|(stage, version)| (stage.clone(), *version)).collect()
     }
 
-    fn require_same_keys(&self, rebuilt: &Self) -> Result<(), RebuildError> {
+    pub(super) fn require_same_keys(&self, rebuilt: &Self) -> Result<(), RebuildError> {
         let stages = self.changed_stages(rebuilt);
         if !stages.is_empty() {
             return Err(self.changed(format!("the version of {} differs", stages.join(", "))));

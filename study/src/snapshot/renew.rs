@@ -1,37 +1,31 @@
 //! Brings a stored study up to this release's versions of its methods.
 
-use serde::Deserialize;
-use sim_core::generate::Generator;
-use sim_core::method::Versions;
-use sim_core::{Method, Pipeline, Source};
+use std::io::{self, BufRead};
 
-use super::{PipelineRecord, ScenarioRecord, Snapshot, SourceRecord};
-use crate::{LabelledPipeline, Scenario};
+use sim_core::method::Versions;
+
+use super::{RebuildError, Snapshot, Tables};
+use crate::{Id, Study};
 
 impl Snapshot {
-    /// The same study, with new keys wherever a version has risen since it was stored. What a
-    /// later release wrote stays as it is, for [`Self::rebuild`] to refuse.
-    pub fn renewed(&self) -> Self {
-        let mut renewed = self.clone();
-        for record in &mut renewed.scenarios {
-            let SourceRecord::Generated(generator) = &record.source else { continue };
-            let Ok(generator) = Method::<dyn Generator>::from_value(&generator.value()) else {
-                continue;
-            };
-            if is_later(generator.versions(), &record.versions) {
-                let (name, columns) = (record.name.clone(), record.columns.clone());
-                let scenario = Scenario { name, columns, source: Source::Generated(generator) };
-                *record = ScenarioRecord::new(&scenario, self.seed, &self.evaluation);
+    /// As [`Self::rebuild`], but with new keys wherever a version has risen since it was stored.
+    /// What a later release wrote is refused.
+    pub fn renew<R: BufRead>(
+        &self,
+        open: impl FnMut(Id) -> io::Result<R>,
+    ) -> Result<Study, RebuildError> {
+        let (study, mut expected) = (self.study_of_today(&mut Tables::new(), open)?, self.clone());
+        for (stored, current) in expected.scenarios.iter_mut().zip(&study.snapshot().scenarios) {
+            if is_later(&current.versions, &stored.versions) {
+                (stored.id, stored.versions) = (current.id, current.versions.clone());
             }
         }
-        for record in &mut renewed.pipelines {
-            let Ok(pipeline) = Pipeline::deserialize(&record.methods) else { continue };
-            if is_later(&pipeline.versions(), &record.versions) {
-                let labels = record.labels.clone();
-                *record = PipelineRecord::new(&LabelledPipeline { labels, pipeline });
+        for (stored, current) in expected.pipelines.iter_mut().zip(&study.snapshot().pipelines) {
+            if is_later(&current.versions, &stored.versions) {
+                stored.clone_from(current);
             }
         }
-        renewed
+        expected.require_same_keys(study.snapshot()).map(|()| study)
     }
 }
 

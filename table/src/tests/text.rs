@@ -165,7 +165,7 @@ fn a_broken_row_is_refused_at_its_line_and_column() {
 
 #[test]
 fn a_table_past_the_limits_is_refused() {
-    let wide = "1,".repeat(sim_core::generate::MAX_FEATURES) + "1\n";
+    let wide = "1,".repeat(sim_core::data::MAX_FEATURES) + "1\n";
     let settings = json!({ "separator": ",", "target": 1 });
     assert_refused(wide, settings, "1:0 the table passes the limit of 1000000 columns");
 }

@@ -1,6 +1,6 @@
 use ndarray::{Array2, array};
 use serde_json::{Value, json};
-use sim_core::resample::Resampled;
+use sim_core::Resampled;
 
 use super::{file, load_with, options};
 use crate::{Original, OutputFormat};

@@ -10,7 +10,7 @@ use std::io::{self, Read, Write};
 
 use ndarray::{Array2, ArrayView2};
 use serde_json::{Map, Value};
-use sim_core::generate::MAX_VALUES;
+use sim_core::data::MAX_VALUES;
 
 /// The most characters of a failure's message that are kept from its start, and from its end.
 const MESSAGE_END: usize = 2000;

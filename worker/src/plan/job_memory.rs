@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sim_core::select::{Order, Sizing};
+use sim_core::select::{Order, Strategy};
 use sim_core::{Evaluation, Extent, Footprint, Pipeline, Shape, Source};
 
 /// A feature's name, and what preparation and a ranking know of it.
@@ -50,7 +50,7 @@ impl<'a> JobTree<'a> {
         let shape @ Shape { rows, positives, features, .. } = source.shape();
         let (counts, columns) = ([rows - positives, positives], source.most_columns());
         let all = Extent { rows, minority: counts[0].min(counts[1]), columns };
-        let counts = self.evaluation.training_counts(counts).unwrap_or(counts);
+        let counts = self.evaluation.design(shape).training_counts(counts).unwrap_or(counts);
         let train =
             Extent { rows: counts[0] + counts[1], minority: counts[0].min(counts[1]), columns };
 
@@ -135,12 +135,12 @@ impl Branch {
         };
         add(resampler, 1, 0);
         for Pipeline { selector, model, .. } in pipelines {
-            if let Order::Ranked(ranking) = selector.order() {
+            if let Strategy::Path(Order::Ranked(ranking), _) = selector.strategy() {
                 add(ranking.footprint(rows), 1, 0);
             }
             // A path keeps the fit before the current one, and the scores at every size.
-            let (fits, sizes) = match selector.sizing() {
-                Sizing::Searched(search) => (2, search.sizes(rows.columns).len()),
+            let (fits, sizes) = match selector.strategy().search() {
+                Some(search) => (2, search.sizes(rows.columns).len()),
                 _ => (1, 1),
             };
             add(model.footprint(rows), fits, sizes * held_out * size_of::<f64>());

@@ -20,6 +20,6 @@ pub fn minority_outliers(data: &Dataset) -> Option<(usize, usize)> {
     let order = random::permutation(minority.len(), &mut Seed::new(0).stream());
     let sample: Vec<_> = order.iter().take(MOST_ROWS).map(|&at| minority[at]).collect();
     let prepared = Preparation::fit(data.whole(), true).ok()?.0.apply(data.part(&sample));
-    let factors = local_outlier_factors(prepared.x.view(), NEIGHBOURS);
+    let factors = local_outlier_factors(prepared.view(), NEIGHBOURS);
     Some((factors.iter().filter(|&&factor| factor > LOF_THRESHOLD).count(), factors.len()))
 }

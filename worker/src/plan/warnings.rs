@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use sim_core::data::class_counts;
+use sim_core::split::Design;
 use study::Study;
 use study::snapshot::ScenarioRecord;
 
@@ -39,7 +41,7 @@ fn too_few_neighbours(study: &Study) -> Vec<String> {
             if let (Some(k), Ok(rows)) = (it.pipeline.resampler.neighbours(), rows)
                 && rows <= k
             {
-                by_k.entry(k).or_default().0.insert(&it.labels.resampler);
+                by_k.entry(k).or_default().0.insert(it.labels.get("resampler"));
                 fewest.entry(k).and_modify(|it| *it = rows.min(*it)).or_insert(rows);
             }
         }
@@ -63,10 +65,20 @@ fn too_few_neighbours(study: &Study) -> Vec<String> {
 }
 
 fn too_few_test_rows(study: &Study) -> Option<String> {
-    let affected = study.snapshot().scenarios.iter().filter_map(|scenario| {
+    let scenarios = study.scenarios().iter().zip(&study.snapshot().scenarios);
+    let affected = scenarios.filter_map(|(study::Scenario { source, .. }, scenario)| {
         let counts = [scenario.shape.rows - scenario.shape.positives, scenario.shape.positives];
-        let training = study.evaluation().training_counts(counts).ok()?;
-        let rows = (counts[0] - training[0]).min(counts[1] - training[1]);
+        let [negatives, positives] = match source.design(study.evaluation()).ok()? {
+            Design::Independent { rows } => counts.map(|count| count * rows / scenario.shape.rows),
+            Design::Given { rows } => {
+                source.table().map(|it| class_counts(&it.y[it.y.len() - rows..]))?
+            }
+            design => design
+                .training_counts(counts)
+                .map(|it| [counts[0] - it[0], counts[1] - it[1]])
+                .ok()?,
+        };
+        let rows = negatives.min(positives);
         (rows < FEW_TEST_ROWS).then_some((rows, scenario))
     });
     let (rows, place) = worst(&affected.collect())?;
@@ -78,7 +90,7 @@ fn too_few_test_rows(study: &Study) -> Option<String> {
 
 fn optimistic(study: &Study) -> Option<String> {
     let pipelines = study.pipelines().iter().filter(|it| it.pipeline.is_optimistic());
-    let labels: BTreeSet<_> = pipelines.map(|it| it.labels.selector.as_str()).collect();
+    let labels: BTreeSet<_> = pipelines.map(|it| it.labels.get("selector")).collect();
     (!labels.is_empty()).then(|| {
         format!(
             "The test rows choose the subset in {}, which flatters the scores. Those rows are \

@@ -27,12 +27,12 @@ pub fn write(splits: &[Inputs], outcomes: &[SplitOutcome], folder: &Path) -> Res
 
 fn write_split(inputs: &Inputs, outcome: Option<&SplitOutcome>, folder: &Path) -> csv::Result<()> {
     std::fs::create_dir_all(folder)?;
-    for (name, Dataset { x, y, features }) in
+    for (name, Dataset { x, y, features, .. }) in
         [("train.csv", &inputs.train), ("test.csv", &inputs.test)]
     {
         write_table(&folder.join(name), x.view(), y, features)?;
     }
-    let columns: Vec<_> = inputs.features.iter().map(|it| Feature::numeric(&it.name)).collect();
+    let columns: Vec<_> = inputs.columns.iter().map(Feature::numeric).collect();
     for (name, Sample { x, y, .. }) in [
         ("train-prepared.csv", &inputs.prepared_train),
         ("train-resampled.csv", &inputs.resampled),
@@ -40,7 +40,7 @@ fn write_split(inputs: &Inputs, outcome: Option<&SplitOutcome>, folder: &Path) -
     ] {
         write_table(&folder.join(name), x.view(), y, &columns)?;
     }
-    if let Some(scores) = outcome.and_then(|outcome| outcome.scores.as_ref()) {
+    if let Some(scores) = outcome.and_then(SplitOutcome::scores) {
         let column = ndarray::aview1(scores.values()).insert_axis(ndarray::Axis(1));
         write_table(
             &folder.join("scores.csv"),

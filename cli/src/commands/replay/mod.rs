@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use sim_core::Outcome;
 use sim_core::evaluate::SplitOutcome;
-use sim_core::metrics::{Metrics, SelectionMetrics};
+use sim_core::metrics::Metrics;
 use store::Store;
 use study::{Slot, Snapshot};
 use worker::{RecomputeError, recompute};
@@ -91,17 +91,28 @@ fn account(outcome: &Outcome) -> String {
     for (index, split) in outcome.splits.iter().flatten().enumerate() {
         let SplitOutcome { train_rows, test_rows, .. } = split;
         lines.push(format!("split {index}: {train_rows} training rows, {test_rows} test rows"));
-        if let Some(ranking) = &split.ranking {
+        if let Some(ranking) = &split.selection.ranking {
             let names: Vec<&str> =
                 ranking.iter().map(|&it| split.features[it].name.as_str()).collect();
             lines.push(format!("  ranking: {}", names.join(" ")));
-            lines.push(format!("  selected: {}", names[..split.size].join(" ")));
         }
-        if !split.curve.is_empty() {
-            let points = split.curve.iter().map(|point| format!(" {}:{:.3}", point.size, point.f1));
+        lines.extend(
+            split
+                .selected()
+                .map(|names| format!("  selected: {}", Vec::from_iter(names).join(" "))),
+        );
+        if !split.chosen.is_empty() {
+            lines.push(format!("  chosen: {}", serde_json::json!(split.chosen)));
+        }
+        if !split.selection.curve.is_empty() {
+            let points = split
+                .selection
+                .curve
+                .iter()
+                .map(|point| format!(" {}:{:.3}", point.size, point.f1));
             lines.push(format!("  F1 by size:{}", String::from_iter(points)));
         }
-        let values = named(&split.metrics, &split.selection);
+        let values = named(&split.metrics);
         lines.push(format!(
             " {}",
             String::from_iter(values.map(|(name, it)| format!(" {name}={it:.4}")))
@@ -110,17 +121,12 @@ fn account(outcome: &Outcome) -> String {
     let status = if outcome.splits.is_ok() { study::row::OK } else { study::row::FAILED };
     lines.push(format!("status: {status}"));
     lines.extend(outcome.message().map(|message| format!("message: {message}")));
-    let means = named(&outcome.metrics(), &outcome.selection());
+    let means = named(&outcome.metrics);
     lines.extend(means.map(|(name, value)| format!("{name}: {value}")));
     lines.join("\n")
 }
 
 /// The metrics that are defined.
-fn named(
-    metrics: &Metrics,
-    selection: &SelectionMetrics,
-) -> impl Iterator<Item = (&'static str, f64)> + use<> {
-    let names = Metrics::NAMES.into_iter().chain(SelectionMetrics::NAMES);
-    let values = metrics.values().into_iter().chain(selection.values());
-    names.zip(values).filter_map(|(name, value)| Some((name, value?)))
+fn named(metrics: &Metrics) -> impl Iterator<Item = (&str, f64)> {
+    metrics.iter().filter_map(|(name, value)| Some((name, value?)))
 }

@@ -4,8 +4,11 @@ use std::fmt;
 
 use analysis::table::printable;
 use serde_json::{Value, json};
+use sim_core::Feature;
 use sim_core::evaluate::SplitOutcome;
-use sim_core::metrics::Metrics;
+use sim_core::metrics::{Input, Metrics};
+use sim_core::select::Selection;
+use study::snapshot::MetricRecord;
 use table::Table;
 
 /// The ranking is printed this far past the chosen features.
@@ -13,18 +16,24 @@ const RUNNERS_UP: usize = 50;
 
 pub struct Findings<'a> {
     pub table: &'a Table,
-    /// The split whose ranking, curve and features are shown.
-    pub choice: &'a SplitOutcome,
+    /// The selection that is shown.
+    pub selection: &'a Selection,
+    /// The features that it was made from.
+    pub features: &'a [Feature],
+    /// The number of rows that it was made on.
+    pub train_rows: usize,
     /// The splits whose test rows had no part in their choice.
     pub scored: &'a [SplitOutcome],
-    /// The same splits with every feature; `None` without a model.
-    pub unselected: Option<&'a [SplitOutcome]>,
+    /// The metrics over those splits.
+    pub metrics: &'a Metrics,
+    /// The same with every feature; `None` without a model.
+    pub unselected: Option<&'a Metrics>,
 }
 
 impl Findings<'_> {
     fn ranking(&self) -> impl Iterator<Item = &str> {
-        let positions = self.choice.ranking.iter().flat_map(|ranking| ranking.iter());
-        positions.map(|&position| self.choice.features[position].name.as_str())
+        let positions = self.selection.ranking.as_deref().unwrap_or(&self.selection.kept).iter();
+        positions.map(|&position| self.features[position].name.as_str())
     }
 
     /// For each feature of the ranking, the number of scored splits that chose it.
@@ -37,30 +46,29 @@ impl Findings<'_> {
     }
 
     pub fn json(&self) -> Value {
-        let metrics = |splits: &[SplitOutcome]| {
-            Value::from_iter(Metrics::NAMES.into_iter().zip(means(splits)))
-        };
+        let metrics = |metrics| Value::from_iter(of_the_model(metrics));
         let shape = self.table.data.shape();
         let curve =
-            self.choice.curve.iter().map(|point| json!({ "size": point.size, "f1": point.f1 }));
+            self.selection.curve.iter().map(|point| json!({ "size": point.size, "f1": point.f1 }));
         json!({
             "data": {
                 "digest": study::snapshot::table_id(&self.table.data), "rows": shape.rows, "positive_rows": shape.positives,
                 "features": shape.features,
             },
-            "selected": Value::from_iter(self.ranking().take(self.choice.size)),
+            "selected": Value::from_iter(self.ranking().take(self.selection.kept.len())),
             "ranking": Value::from_iter(self.ranking()),
             "times_chosen": self.times_chosen(),
             "curve": Value::from_iter(curve),
-            "chosen_on_rows": self.choice.train_rows,
+            "chosen_on_rows": self.train_rows,
             "test_rows": Value::from_iter(self.scored.iter().map(|split| split.test_rows)),
-            "scores": metrics(self.scored),
+            "scores": metrics(self.metrics),
             "scores_with_all_features": self.unselected.map(metrics),
         })
     }
 
     fn write_ranking(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let SplitOutcome { size, curve, features, .. } = self.choice;
+        let (size, curve, features) =
+            (&self.selection.kept.len(), &self.selection.curve, self.features);
         let (folds, times) = (self.scored.len(), self.times_chosen());
         let ranked: Vec<_> = self.ranking().map(printable).collect();
         let f1_at = |rank: usize| {
@@ -104,7 +112,7 @@ impl Findings<'_> {
         Ok(())
     }
 
-    fn write_scores(&self, unselected: &[SplitOutcome], out: &mut fmt::Formatter) -> fmt::Result {
+    fn write_scores(&self, unselected: &Metrics, out: &mut fmt::Formatter) -> fmt::Result {
         match self.scored {
             [split] => write!(out, "Scores on the {} rows that were held out:", split.test_rows)?,
             folds => write!(
@@ -114,8 +122,7 @@ impl Findings<'_> {
             )?,
         }
         write!(out, "\n  {:17}  {:>8}  {:>12}", "metric", "selected", "all features")?;
-        for ((name, selected), all) in
-            Metrics::NAMES.iter().zip(means(self.scored)).zip(means(unselected))
+        for ((name, selected), (_, all)) in of_the_model(self.metrics).zip(of_the_model(unselected))
         {
             if let (Some(selected), Some(all)) = (selected, all) {
                 write!(out, "\n  {name:17}  {selected:8.3}  {all:12.3}")?;
@@ -127,7 +134,8 @@ impl Findings<'_> {
 
 impl fmt::Display for Findings<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let SplitOutcome { size, features, train_rows, .. } = self.choice;
+        let (size, features, train_rows) =
+            (&self.selection.kept.len(), self.features, self.train_rows);
         self.write_ranking(out)?;
         let chosen = Vec::from_iter(self.ranking().take(*size).map(printable)).join(", ");
         write!(
@@ -142,6 +150,8 @@ impl fmt::Display for Findings<'_> {
     }
 }
 
-fn means(splits: &[SplitOutcome]) -> [Option<f64>; Metrics::NAMES.len()] {
-    Metrics::mean(splits.iter().map(|split| &split.metrics)).values()
+/// The metrics that score the model, and not the selection.
+fn of_the_model(metrics: &Metrics) -> impl Iterator<Item = (&str, Option<f64>)> {
+    let described = metrics.iter().zip(MetricRecord::usual());
+    described.filter(|(_, it)| it.properties.input != Input::Selection).map(|(value, _)| value)
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use clap::Args;
 use serde_json::{Map, Value};
-use sim_core::evaluate::{SplitOutcome, on_split};
+use sim_core::evaluate::{SplitOutcome, fit};
 use sim_core::model::Model;
 use sim_core::resample::Resampler;
-use sim_core::select::{Order, Selector};
+use sim_core::select::Selector;
 use sim_core::{Evaluation, Method, Outcome, Pipeline, Replicate, Source};
 use table::Table;
 
@@ -60,22 +60,32 @@ impl Arguments {
                 ..pipeline
             });
         }
-        let mut outcomes =
+        let outcomes =
             Replicate { source: &source, evaluation: &evaluation, seed }.outcomes(&pipelines);
-        if evaluation.folds.is_some() {
-            // Only its choice is used: its scores are on the rows that it learned from.
-            let rows = (&*table.data, &*table.data);
-            outcomes.extend(on_split(rows, &pipelines[..1], &evaluation, seed.child("all rows")));
-        }
-        let notes: std::collections::BTreeSet<_> =
-            outcomes.iter().flat_map(|it| &it.notes).collect();
-        notes.iter().for_each(|text| note(format!("note: {text}")));
         let splits: Vec<_> = outcomes.iter().map(splits).collect::<Result<_>>()?;
+        let on_all_rows = evaluation
+            .folds
+            .map(|_| fit(&pipelines[0], &table.data, &evaluation, seed.child("all rows")));
+        let on_all_rows = on_all_rows.transpose().map_err(Error::input)?;
+        let notes = outcomes
+            .iter()
+            .flat_map(|it| &it.notes)
+            .chain(on_all_rows.iter().flat_map(|it| it.notes()));
+        std::collections::BTreeSet::from_iter(notes)
+            .iter()
+            .for_each(|text| note(format!("note: {text}")));
+        let (selection, features, train_rows) = match (&on_all_rows, &splits[0][0]) {
+            (Some(fitted), _) => (fitted.selection(), fitted.features(), table.data.y.len()),
+            (None, split) => (&split.selection, &split.features, split.train_rows),
+        };
         let findings = Findings {
             table: &table,
-            choice: &splits[if evaluation.folds.is_some() { pipelines.len() } else { 0 }][0],
+            selection,
+            features,
+            train_rows,
             scored: splits[0],
-            unselected: splits[..pipelines.len()].get(1).copied(),
+            metrics: &outcomes[0].metrics,
+            unselected: outcomes.get(1).map(|outcome| &outcome.metrics),
         };
         if self.json { print(findings.json()) } else { print(findings) }
     }
@@ -83,7 +93,7 @@ impl Arguments {
     fn pipeline(&self) -> Result<Pipeline> {
         let (selector, resampler) = (self.method.clone(), self.resampler.clone());
         let pipeline = Pipeline { selector, resampler, ..Pipeline::of(self.model.clone()) };
-        if pipeline.selector.order() == Order::Unordered {
+        if pipeline.selector.is_omitted() {
             return Err(Error::input(
                 "`none` selects nothing; `skewlab methods` lists the selectors",
             ));

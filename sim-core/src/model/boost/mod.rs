@@ -10,12 +10,12 @@ use std::sync::Arc;
 use ndarray::ArrayView2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::nodes::Trees;
 use super::ranked::{self, PerColumn, RankedColumn};
-use super::{ClassWeight, Fit, Fitted, Model, Scores};
-use crate::data::class_counts;
-use crate::generate::MAX_ROWS;
+use super::{ClassWeight, Fit, Fitted, Model, Output, Scores, restored};
+use crate::data::{MAX_ROWS, class_counts};
 use crate::kernel::histogram::{Cell, STRETCH, WIDTH};
 use crate::method::Parameters;
 use crate::random::permutation;
@@ -75,13 +75,16 @@ impl Parameters for Boost {
     const SOURCE: &str = "Ke et al. (2017), as LightGBM's LGBMClassifier";
 }
 
+#[derive(Serialize, Deserialize)]
 struct Booster {
     /// The log odds of the training rows.
     base: f64,
     trees: Trees,
     features: Vec<usize>,
+    #[serde(skip)]
     stages: Vec<Stage>,
     /// The training rows' log odds after the last tree.
+    #[serde(skip)]
     margins: Vec<f64>,
 }
 
@@ -146,6 +149,14 @@ impl Model for Boost {
         Ok(Box::new(Booster { base, trees, features: fit.features.to_vec(), stages, margins }))
     }
 
+    fn restore(&self, stored: Value) -> Result<Box<dyn Fitted>, Failure> {
+        restored::<Booster>(stored)
+    }
+
+    fn output(&self) -> Output {
+        Output::Logistic
+    }
+
     fn footprint(&self, input: Extent) -> Footprint {
         let Extent { rows, columns, .. } = input;
         let leaves = self.num_leaves.min(rows / self.min_child_samples + 1);
@@ -182,6 +193,10 @@ impl Fitted for Booster {
         let mut scores = self.trees.sums(x);
         scores.iter_mut().for_each(|sum| *sum = 1.0 / (1.0 + libm::exp(-(*sum + self.base))));
         Ok(Scores::probabilities(scores))
+    }
+
+    fn store(&self) -> Result<Value, Failure> {
+        Ok(json!(self))
     }
 
     fn importance(&self) -> Result<Option<Vec<f64>>, Failure> {

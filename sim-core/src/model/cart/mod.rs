@@ -7,6 +7,7 @@ mod searches;
 use ndarray::ArrayView2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 pub(super) use grow::Grower;
 pub use max_features::MaxFeatures;
@@ -14,7 +15,7 @@ pub(super) use searches::Searches;
 
 use super::nodes::Trees;
 use super::{Fitted, Scores, ranked};
-use crate::generate::MAX_ROWS;
+use crate::data::MAX_ROWS;
 use crate::{Extent, Failure, Footprint};
 
 /// When a node stops being split.
@@ -52,11 +53,18 @@ impl Limits {
 }
 
 /// Trees whose leaves hold the share of positive rows.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Grown {
     pub trees: Trees,
     /// Each feature's share of the decrease in impurity, averaged over the trees.
     pub importance: Vec<f64>,
+}
+
+impl Grown {
+    /// The fit that stored these trees.
+    pub fn restored(stored: Value) -> Result<Box<dyn Fitted>, Failure> {
+        Ok(Box::new(FittedTrees { grown: crate::context::from_stored(stored)?, reused: () }))
+    }
 }
 
 /// A fit of trees, with what the next fit on a selection path takes over from it.
@@ -70,6 +78,10 @@ impl<Reused: Send + Sync + 'static> Fitted for FittedTrees<Reused> {
         let trees = &self.grown.trees;
         let count = trees.len() as f64;
         Ok(Scores::probabilities(trees.sums(x).iter().map(|sum| sum / count).collect()))
+    }
+
+    fn store(&self) -> Result<Value, Failure> {
+        Ok(json!(self.grown))
     }
 
     fn importance(&self) -> Result<Option<Vec<f64>>, Failure> {

@@ -7,10 +7,10 @@
 use ndarray::{Axis, aview1};
 
 use super::Hyperplane;
-use crate::Failure;
 use crate::algebra::{Centred, column_squares};
 use crate::kernel::{Aligned, Cholesky, LANES, Symmetric, add_multiples, dot, dots};
-use crate::model::{Fit, Training};
+use crate::model::Fit;
+use crate::{Failure, Training};
 
 /// A column whose sum of squares is this many times that of the others would round them away in
 /// a dot product of rows.

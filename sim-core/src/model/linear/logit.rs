@@ -5,6 +5,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::design::{Design, fit_with};
 use super::line_search::line_search;
@@ -12,7 +13,7 @@ use super::{LEAST_C, MOST_C, signed_costs};
 use crate::data::class_counts;
 use crate::kernel::{Aligned, Cholesky, LogisticRows, add_multiples, dot};
 use crate::method::Parameters;
-use crate::model::{ClassWeight, Fit, Fitted, Model};
+use crate::model::{ClassWeight, Fit, Fitted, Model, Output, restored};
 use crate::{Extent, Failure, Footprint};
 
 const MAX_HESSIANS: usize = 200;
@@ -67,6 +68,14 @@ impl Model for Logit {
             coefficients
         });
         Ok(Box::new(fitted?))
+    }
+
+    fn restore(&self, stored: Value) -> Result<Box<dyn Fitted>, Failure> {
+        restored::<super::Hyperplane>(stored)
+    }
+
+    fn output(&self) -> Output {
+        Output::Logistic
     }
 
     fn footprint(&self, input: Extent) -> Footprint {

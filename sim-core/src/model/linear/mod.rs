@@ -7,6 +7,8 @@ mod logit;
 mod svm;
 
 use ndarray::ArrayView2;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 pub use logit::Logit;
 pub use svm::LinearSvm;
@@ -37,7 +39,7 @@ fn footprint(input: Extent) -> Footprint {
 }
 
 /// A fitted linear model.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Hyperplane {
     features: Vec<usize>,
     /// One a feature.
@@ -72,6 +74,10 @@ impl Fitted for Hyperplane {
         })
     }
 
+    fn store(&self) -> Result<Value, Failure> {
+        Ok(json!(self))
+    }
+
     fn importance(&self) -> Result<Option<Vec<f64>>, Failure> {
         Ok(Some(self.weights.iter().map(|weight| weight.abs()).collect()))
     }
@@ -81,8 +87,8 @@ impl Fitted for Hyperplane {
 mod tests {
     use super::*;
     use crate::kernel::{noise, same_on_every_level};
-    use crate::model::{Fit, Model, Training};
-    use crate::{Context, Sample, Seed};
+    use crate::model::{Fit, Model};
+    use crate::{Context, Sample, Seed, Training};
 
     #[test]
     fn fits_have_the_same_bits_on_every_instruction_set() {

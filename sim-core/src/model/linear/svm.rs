@@ -6,13 +6,14 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::design::{Design, fit_with};
 use super::line_search::line_search;
 use super::{LEAST_C, MOST_C, signed_costs};
 use crate::kernel::{Aligned, Gap, HingeRows, add_multiples, dot};
 use crate::method::Parameters;
-use crate::model::{ClassWeight, Fit, Fitted, Model};
+use crate::model::{ClassWeight, Fit, Fitted, Model, Output, restored};
 use crate::{Extent, Failure, Footprint};
 
 const MAX_STEPS: usize = 500;
@@ -65,6 +66,14 @@ impl Model for LinearSvm {
             coefficients
         });
         Ok(Box::new(fitted?))
+    }
+
+    fn restore(&self, stored: Value) -> Result<Box<dyn Fitted>, Failure> {
+        restored::<super::Hyperplane>(stored)
+    }
+
+    fn output(&self) -> Output {
+        Output::Margin
     }
 
     fn footprint(&self, input: Extent) -> Footprint {

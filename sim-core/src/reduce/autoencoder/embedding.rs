@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
 
 use super::tensor::Tensor;
 use crate::kernel::Adam;
 use crate::random::{Stream, normal};
 
 /// One categorical feature.
+#[derive(Serialize, Deserialize)]
 struct Table {
     /// Its prepared columns, one a level.
     columns: Range<usize>,
@@ -18,6 +20,7 @@ struct Table {
     start: usize,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Embedding {
     numeric: Vec<usize>,
     tables: Vec<Table>,

@@ -5,8 +5,10 @@
 
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::tensor::Tensor;
+use crate::cost::Tasks;
 use crate::kernel::{Adam, Aligned, level_name, set_product_fetching};
 use crate::random::{Stream, uniform};
 
@@ -18,6 +20,7 @@ const WEIGHTS_AHEAD: usize = 65_536;
 const WEIGHTS_A_THREAD: usize = 50_000;
 const ROWS_A_THREAD: usize = 48;
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Layer {
     inputs: usize,
     outputs: usize,
@@ -86,20 +89,25 @@ impl Layer {
         let [values, means, squares] =
             [values, means, squares].map(|it| it.par_chunks_mut(rows * width));
         let blocks = (values, means, squares).into_par_iter().enumerate();
-        blocks.with_min_len(WEIGHTS_A_THREAD.div_ceil(rows * width)).for_each_init(
-            || Aligned::zeros(rows * width),
-            |scratch, (index, (values, means, squares))| {
-                let (first, count) = (index * rows, values.len() / width);
-                let by_weight =
-                    ArrayViewMut2::from_shape((count, width), &mut *scratch).expect("it fits");
-                let factors = [wide.slice(s![first..first + count, ..]), narrow.view()];
-                // With narrower registers the update is slow enough for the CPU's own prefetching.
-                let state = [&*values, means, squares];
-                let upcoming = if level_name() == "avx512" { &state[..] } else { &[] };
-                set_product_fetching(by_weight, factors, upcoming);
-                adam.update([values, means, squares], scratch);
-            },
-        );
+        let blocks = blocks.with_min_len(WEIGHTS_A_THREAD.div_ceil(rows * width));
+        Tasks::charged(|timed| {
+            blocks.for_each_init(
+                || Aligned::zeros(rows * width),
+                |scratch, (index, (values, means, squares))| {
+                    timed.run(|| {
+                        let (first, count) = (index * rows, values.len() / width);
+                        let by_weight = ArrayViewMut2::from_shape((count, width), &mut *scratch)
+                            .expect("it fits");
+                        let factors = [wide.slice(s![first..first + count, ..]), narrow.view()];
+                        // With narrower registers the update is slow enough for the CPU's own prefetching.
+                        let state = [&*values, means, squares];
+                        let upcoming = if level_name() == "avx512" { &state[..] } else { &[] };
+                        set_product_fetching(by_weight, factors, upcoming);
+                        adam.update([values, means, squares], scratch);
+                    })
+                },
+            )
+        });
     }
 }
 
@@ -115,9 +123,14 @@ fn shared_product(weights: ArrayView2<f32>, right: ArrayView2<f32>) -> Array2<f3
     let rows = weights.nrows().div_ceil(threads).max(ROWS_A_THREAD);
     let parts =
         out.axis_chunks_iter_mut(Axis(0), rows).zip(weights.axis_chunks_iter(Axis(0), rows));
-    Vec::from_iter(parts).into_par_iter().for_each(|(out, weights)| {
-        let upcoming = weights.to_slice_memory_order().and_then(|all| all.get(WEIGHTS_AHEAD..));
-        set_product_fetching(out, [weights.view(), right.view()], upcoming.as_slice());
+    Tasks::charged(|timed| {
+        Vec::from_iter(parts).into_par_iter().for_each(|(out, weights)| {
+            timed.run(|| {
+                let upcoming =
+                    weights.to_slice_memory_order().and_then(|all| all.get(WEIGHTS_AHEAD..));
+                set_product_fetching(out, [weights.view(), right.view()], upcoming.as_slice());
+            })
+        })
     });
     out
 }

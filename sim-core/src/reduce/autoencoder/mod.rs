@@ -9,11 +9,12 @@ mod training;
 use ndarray::{Array1, Array2, ArrayView2, Axis, Zip};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::standardised::standardised;
+use super::standardised::{restored, standardised};
 use super::{Projection, Reduced, Reducer};
 use crate::algebra::{column_means, column_squares};
-use crate::generate::MAX_VALUES;
+use crate::data::MAX_VALUES;
 use crate::method::Parameters;
 use crate::{Context, Extent, Failure, Footprint, Invalid, Sample};
 use network::Network;
@@ -122,6 +123,10 @@ impl Reducer for Autoencoder {
         Ok(Some(reduced))
     }
 
+    fn restore(&self, stored: Value) -> Result<Box<dyn Projection>, Failure> {
+        restored::<Coder>(stored)
+    }
+
     fn footprint(&self, input: Extent) -> Footprint {
         let Extent { rows, columns, .. } = input;
         let latent = self.latent.min(columns);
@@ -136,6 +141,7 @@ impl Reducer for Autoencoder {
 
 /// The network, behind a change of origin and one change of unit for all columns, which keeps
 /// their proportions and makes training independent of the unit.
+#[derive(Serialize, Deserialize)]
 struct Coder {
     network: Network,
     means: Array1<f64>,

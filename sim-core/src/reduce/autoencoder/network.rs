@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
 
 use super::Autoencoder;
 use super::embedding::Embedding;
@@ -11,6 +12,7 @@ use super::tensor::Tensor;
 use crate::kernel::Adam;
 use crate::random::Stream;
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Network {
     embedding: Embedding,
     /// The encoder's, then as many of the decoder's. The last of each half is linear.

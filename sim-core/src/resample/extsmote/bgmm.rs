@@ -6,11 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::mixture::{MAX_ITERATIONS, Mixture, WeightPrior};
 use super::{Frame, Weighing, kmeans, normalise};
 use crate::method::Parameters;
-use crate::model::Training;
 use crate::neighbours::inverse_distance_weights;
 use crate::resample::minority::Minority;
-use crate::resample::{EXTSMOTE_PAPER, Resampled, Resampler, Smote};
-use crate::{Context, Extent, Failure, Footprint};
+use crate::resample::{EXTSMOTE_PAPER, Resampler, Smote};
+use crate::{Context, Extent, Failure, Footprint, Resampled, Training};
 
 /// Each new row is the mean of a random minority row's neighbours. A variational Bayesian Gaussian
 /// mixture is fitted to the minority, and a neighbour's weight is its probability of belonging to

@@ -7,12 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Frame, Weighing, normalise};
 use crate::method::Parameters;
-use crate::model::Training;
 use crate::neighbours::inverse_distance_weights;
 use crate::random::{Stream, draw};
 use crate::resample::minority::Minority;
-use crate::resample::{EXTSMOTE_PAPER, Resampled, Resampler, Smote};
-use crate::{Context, Extent, Failure, Footprint};
+use crate::resample::{EXTSMOTE_PAPER, Resampler, Smote};
+use crate::{Context, Extent, Failure, Footprint, Resampled, Training};
 
 /// Each new row is the mean of a random minority row's neighbours, with weights drawn from a
 /// Dirichlet distribution.

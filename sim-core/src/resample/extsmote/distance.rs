@@ -5,11 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Frame, Weighing};
 use crate::method::Parameters;
-use crate::model::Training;
 use crate::neighbours::inverse_distance_weights;
 use crate::resample::minority::Minority;
-use crate::resample::{EXTSMOTE_PAPER, Resampled, Resampler, Smote};
-use crate::{Context, Extent, Failure, Footprint};
+use crate::resample::{EXTSMOTE_PAPER, Resampler, Smote};
+use crate::{Context, Extent, Failure, Footprint, Resampled, Training};
 
 /// Each new row is the mean of a random minority row's neighbours, weighted by their inverse
 /// distances from the minority's median, so that outliers count for little.

@@ -8,12 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Frame, Weighing};
 use crate::method::Parameters;
-use crate::model::Training;
 use crate::neighbours::inverse_distance_weights;
 use crate::random::Stream;
 use crate::resample::minority::Minority;
-use crate::resample::{EXTSMOTE_PAPER, Resampled, Resampler, Smote};
-use crate::{Context, Extent, Failure, Footprint};
+use crate::resample::{EXTSMOTE_PAPER, Resampler, Smote};
+use crate::{Context, Extent, Failure, Footprint, Resampled, Training};
 
 /// Each new row is a weighted mean of a random minority row's neighbours. They are tables, whose
 /// probabilities start from their inverse distances to the minority's median and grow with each

@@ -2,50 +2,58 @@
 
 use std::any::Any;
 use std::ops::Deref;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::Sample;
+use super::matrix::class_counts;
+use super::resampled::Resampled;
+use super::sample::Sample;
 use crate::algebra::column_means;
-use crate::data::class_counts;
-use crate::memo::Memo;
-use crate::resample::Resampled;
+use crate::memo::{Memo, Shared};
 
 /// The rows that every model and ranking of one fold learns from.
 pub struct Training {
     sample: Arc<Sample>,
     real: Option<Arc<Training>>,
-    columns: OnceLock<Vec<f64>>,
+    minority: bool,
+    synthetic_rows: usize,
+    columns: Shared<Vec<f64>>,
     shared: Memo,
 }
 
 impl Training {
     /// Wraps `sample`. Views of it are made when they are first used.
     pub fn new(sample: Sample) -> Self {
-        Self {
-            sample: Arc::new(sample),
-            real: None,
-            columns: OnceLock::new(),
-            shared: Memo::default(),
-        }
+        let [negatives, positives] = class_counts(&sample.y);
+        Self::of(Arc::new(sample), positives <= negatives)
     }
 
-    /// What a resampler made of `real`.
+    fn of(sample: Arc<Sample>, minority: bool) -> Self {
+        let (columns, shared) = Default::default();
+        Self { sample, real: None, minority, synthetic_rows: 0, columns, shared }
+    }
+
+    /// What a resampler made of these rows, for a next resampler.
+    pub(crate) fn after(&self, resampled: &Resampled) -> Self {
+        let is_unchanged =
+            resampled.labels.is_empty() && resampled.kept.iter().copied().eq(0..self.y.len());
+        let sample = if is_unchanged { self.sample() } else { Arc::new(resampled.apply(self)) };
+        Self { synthetic_rows: resampled.labels.len(), ..Self::of(sample, self.minority) }
+    }
+
+    /// What a resampler made of `real`, for models, which share their work on the real rows.
     pub(crate) fn resampled(real: &Arc<Self>, resampled: &Resampled) -> Self {
         let keeps_all = resampled.kept.iter().copied().take(real.y.len()).eq(0..real.y.len());
-        let sample =
-            match keeps_all && resampled.kept.len() + resampled.labels.len() == real.y.len() {
-                true => real.sample(),
-                false => Arc::new(resampled.apply(real)),
-            };
-        let real = keeps_all.then(|| Arc::clone(real));
-        Self { sample, real, columns: OnceLock::new(), shared: Memo::default() }
+        Self { real: keeps_all.then(|| Arc::clone(real)), ..real.after(resampled) }
     }
 
-    pub(crate) fn forget_real(&mut self) {
-        self.real = None;
+    /// The class that was the rarer before any resampling; positive if they were equal.
+    pub fn minority(&self) -> bool {
+        self.minority
+    }
+
+    /// How many of its last rows a resampler made.
+    pub fn synthetic_rows(&self) -> usize {
+        self.synthetic_rows
     }
 
     /// Its rows, for a fitted model to keep.
@@ -54,30 +62,28 @@ impl Training {
     }
 
     /// The rows before resampling, if these start with all of them. Every resampler has the same.
-    pub fn real(&self) -> Option<&Self> {
+    pub(crate) fn real(&self) -> Option<&Self> {
         self.real.as_deref()
     }
 
     /// One column's values, contiguous.
-    pub fn column(&self, feature: usize) -> &[f64] {
+    pub fn column(&self, column: usize) -> &[f64] {
         let rows = self.y.len();
-        &self.columns.get_or_init(|| self.transposed())[feature * rows..][..rows]
+        &self.columns.get(|| self.transposed())[column * rows..][..rows]
     }
 
     /// The mean of each column.
-    pub fn means(&self) -> Arc<Vec<f64>> {
+    pub(crate) fn means(&self) -> Arc<Vec<f64>> {
         self.shared("means", || column_means(self.x.view()))
-    }
-
-    /// Whether a column has one value in every row.
-    pub fn is_constant(&self, feature: usize) -> bool {
-        let column = self.x.column(feature);
-        column.iter().all(|&value| value == column[0])
     }
 
     /// A value derived from these rows, computed once for each type and `key`.
     /// `compute` must not use rayon, because other threads wait for it.
-    pub fn shared<T: Any + Send + Sync>(&self, key: &str, compute: impl FnOnce() -> T) -> Arc<T> {
+    pub(crate) fn shared<T: Any + Send + Sync>(
+        &self,
+        key: &str,
+        compute: impl FnOnce() -> T,
+    ) -> Arc<T> {
         self.shared.get(key, compute)
     }
 
@@ -105,26 +111,5 @@ impl Deref for Training {
 
     fn deref(&self) -> &Sample {
         &self.sample
-    }
-}
-
-/// How much each class's rows count in a fit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum ClassWeight {
-    /// Every row counts once.
-    #[default]
-    None,
-    /// Each class counts for half of the total.
-    Balanced,
-}
-
-impl ClassWeight {
-    /// The weight of a negative and of a positive row.
-    pub fn weights(self, y: &[bool]) -> [f64; 2] {
-        match self {
-            Self::None => [1.0; 2],
-            Self::Balanced => class_counts(y).map(|count| y.len() as f64 / (2 * count) as f64),
-        }
     }
 }

@@ -1,0 +1,227 @@
+//! The inner cross-validation: every candidate and size is scored on rows that it did not learn
+//! from, and the chosen one gives out-of-fold scores to calibrate on.
+
+use super::criterion::{Assessed, Curve};
+use super::fold::{Fold, InnerDesign, SubsetQuery, in_inner_folds};
+use super::path::Learner;
+use super::rows::Resampling;
+use super::trace::{Node, Trace};
+use crate::data::count_informative;
+use crate::model::{self, Fit, Model};
+use crate::select::{Selector, Sizing, Strategy, TIE};
+use crate::{Failure, Method, Pipeline, Sample, Scores};
+
+/// One combination of tuned parameters, by its position among the candidates of each stage. The
+/// fields are in the order of the stages' names, which is the order that breaks ties.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Candidate {
+    pub model: usize,
+    /// Among the pairs of a reducer's and a resampler's candidates.
+    pub resampling: usize,
+    pub selector: usize,
+}
+
+/// A candidate that could be scored.
+pub(super) struct Trial {
+    pub candidate: Candidate,
+    pub curve: Curve,
+}
+
+/// Pipelines that agree in all but how they choose from a curve, calibrate and threshold.
+#[derive(Clone, Copy)]
+pub(super) struct Validation<'a, 'r> {
+    /// Any one of the pipelines.
+    pub pipeline: &'a Pipeline,
+    pub resamplings: &'r [Node<Resampling<'a>>],
+    pub design: InnerDesign,
+}
+
+impl<'a, 'r> Validation<'a, 'r> {
+    pub fn query(&self, selector: usize) -> SubsetQuery<'a> {
+        let selector = self.pipeline.selector.candidate(selector);
+        SubsetQuery { selector, criterion: &self.pipeline.criterion, design: self.design }
+    }
+
+    pub fn learner<'f>(
+        &self,
+        resampling: &Resampling,
+        fold: &'f Fold<'a>,
+        model: usize,
+    ) -> Learner<'a, 'f> {
+        let informative = count_informative(resampling.rows.transform.features());
+        Learner { fold, model: self.pipeline.model.candidate(model), informative }
+    }
+
+    /// Scores every candidate. One that fails is left out, with a note, unless all do.
+    pub fn trials(&self, trace: &mut Trace) -> Result<Vec<Trial>, Failure> {
+        let selectors = self.pipeline.selector.candidates().len();
+        let pairs = (0..self.resamplings.len())
+            .flat_map(|it| (0..selectors).map(move |selector| (it, selector)));
+        let results = trace.each(pairs, |(resampling, selector), trace| {
+            let curves = self
+                .curves(resampling, selector, trace)
+                .unwrap_or_else(|failure| vec![Err(failure)]);
+            let trial = move |(model, curve): (usize, Result<Curve, Failure>)| {
+                Ok(Trial { candidate: Candidate { model, resampling, selector }, curve: curve? })
+            };
+            curves.into_iter().enumerate().map(trial).collect::<Vec<_>>()
+        });
+        let (mut trials, mut first_failure) = (Vec::new(), None::<Failure>);
+        for result in results.into_iter().flatten() {
+            match result {
+                Ok(trial) => trials.push(trial),
+                Err(failure) => _ = first_failure.get_or_insert(failure),
+            }
+        }
+        match first_failure {
+            Some(failure) if trials.is_empty() => return Err(failure),
+            Some(failure) => {
+                _ = trace
+                    .notes
+                    .insert(format!("tuning left out combinations that failed: {failure}"))
+            }
+            None => {}
+        }
+        trials.sort_by_key(|trial| trial.candidate);
+        Ok(trials)
+    }
+
+    /// The curve of each of the model's candidates.
+    fn curves(
+        &self,
+        resampling: usize,
+        selector: usize,
+        trace: &mut Trace,
+    ) -> Result<Vec<Result<Curve, Failure>>, Failure> {
+        let resampling = self.resamplings[resampling].take(trace)?;
+        let outer = self.learner(resampling, resampling.outer.take(trace)?, 0);
+        let query = self.query(selector);
+        let sizes = match query.selector.strategy() {
+            Strategy::Path(_, sizing) => outer.sizes(sizing)?,
+            Strategy::All | Strategy::Subset(_) => vec![0],
+        };
+        let folds = resampling.inner(self.design, trace)?.each(trace, |fold, held_out, trace| {
+            let scores =
+                self.score_models(self.learner(resampling, fold, 0), query, held_out, trace);
+            let criterion = query.criterion;
+            let assess = |scores: Result<Vec<Scores>, Failure>, context: &_| {
+                Assessed::new(&held_out.y, &scores?, criterion, context)
+            };
+            let assessed = trace.run(criterion.name(), fold.seed.child("criterion"), |context| {
+                Ok(scores.into_iter().map(|scores| assess(scores, context)).collect::<Vec<_>>())
+            });
+            assessed.map(Vec::into_iter)
+        });
+        let mut folds: Vec<_> =
+            folds.into_iter().collect::<Result<_, _>>().map_err(in_inner_folds)?;
+        let curve = |_| {
+            let assessed: Vec<_> = folds.iter_mut().filter_map(Iterator::next).collect();
+            let assessed: Vec<Assessed> =
+                assessed.into_iter().collect::<Result<_, _>>().map_err(in_inner_folds)?;
+            Curve::new(&sizes, &assessed, query.criterion)
+        };
+        Ok(self.pipeline.model.candidates().into_iter().map(curve).collect())
+    }
+
+    /// For each of the model's candidates, its scores of `held_out` at each size.
+    fn score_models(
+        &self,
+        first: Learner<'a, '_>,
+        query: SubsetQuery<'a>,
+        held_out: &Sample,
+        trace: &mut Trace,
+    ) -> Vec<Result<Vec<Scores>, Failure>> {
+        let models = self.pipeline.model.candidates();
+        let learners = models.iter().map(|&model| Learner { model, ..first });
+        match query.selector.strategy() {
+            Strategy::Path(order, sizing @ Sizing::Searched(_)) => {
+                trace.each(learners, |learner, trace| {
+                    let scorer =
+                        |fitted: &dyn model::Fitted| fitted.checked_scores(held_out.x.view());
+                    Ok(learner.walk(order, &learner.sizes(sizing)?, Some(&scorer), trace)?.scores)
+                })
+            }
+            strategy if strategy.uses_model() => trace.each(learners, |learner, trace| {
+                Ok(vec![score_at(learner, query, 0, held_out, trace)?])
+            }),
+            _ => match score_together(first, &models, query, held_out, trace) {
+                Ok(each) => each.into_iter().map(|scores| Ok(vec![scores?])).collect(),
+                Err(failure) => vec![Err(failure); models.len()],
+            },
+        }
+    }
+
+    /// The labels and the scores of every held-out row, under one candidate and size.
+    pub fn out_of_fold(
+        &self,
+        candidate: Candidate,
+        position: usize,
+        trace: &mut Trace,
+    ) -> Result<(Vec<bool>, Scores), Failure> {
+        let resampling = self.resamplings[candidate.resampling].take(trace)?;
+        let folds = resampling.inner(self.design, trace)?.each(trace, |fold, held_out, trace| {
+            let learner = self.learner(resampling, fold, candidate.model);
+            Ok((
+                held_out.y.clone(),
+                score_at(learner, self.query(candidate.selector), position, held_out, trace)?,
+            ))
+        });
+        let (labels, scores): (Vec<Vec<bool>>, Vec<Scores>) =
+            folds.into_iter().collect::<Result<_, _>>().map_err(in_inner_folds)?;
+        Ok((labels.concat(), Scores::joined(scores)))
+    }
+}
+
+fn score_at<'a>(
+    learner: Learner<'a, '_>,
+    query: SubsetQuery<'a>,
+    position: usize,
+    held_out: &Sample,
+    trace: &mut Trace,
+) -> Result<Scores, Failure> {
+    let kept = learner.select(query, position, trace)?.kept;
+    learner
+        .run(trace, |context| learner.fit(&kept, None, context)?.checked_scores(held_out.x.view()))
+}
+
+/// The scores under each of `models`, which get the same features and so may share their fits.
+fn score_together<'a>(
+    first: Learner<'a, '_>,
+    models: &[&Method<dyn Model>],
+    query: SubsetQuery<'a>,
+    held_out: &Sample,
+    trace: &mut Trace,
+) -> Result<Vec<Result<Scores, Failure>>, Failure> {
+    let (kept, x) = (first.select(query, 0, trace)?.kept, held_out.x.view());
+    first.run(trace, |context| {
+        if kept.is_empty() {
+            return Ok(vec![first.fit(&kept, None, context)?.scores(x); models.len()]);
+        }
+        let training = &*first.fold.training;
+        let fit =
+            Fit { training, features: &training.columns_of_all(&kept), previous: None, context };
+        let models: Vec<&dyn Model> = models.iter().map(|&model| &**model).collect();
+        let scores = first.model.score_candidates(&models, &fit, x).into_iter();
+        Ok(scores.map(|scores| model::checked(scores?, x.nrows())).collect())
+    })
+}
+
+/// The position of the best of `trials`, and of the size that `selector` keeps on its curve.
+pub(super) fn best(
+    trials: &[Trial],
+    selector: &Method<dyn Selector>,
+    features: impl Fn(Candidate) -> usize,
+) -> (usize, usize) {
+    let choose = |Trial { candidate, curve }: &Trial| {
+        let sizes: Vec<usize> = curve.points.iter().map(|point| point.size).collect();
+        selector.candidate(candidate.selector).choose(&sizes, &curve.merits, features(*candidate))
+    };
+    let positions: Vec<usize> = trials.iter().map(choose).collect();
+    // A candidate that finds any positive row beats all that find none.
+    let is_fallback = trials.iter().all(|trial| trial.curve.is_fallback);
+    let eligible = (0..trials.len()).filter(|&at| trials[at].curve.is_fallback == is_fallback);
+    let merit = |at: usize| trials[at].curve.merits[positions[at]];
+    let top = eligible.clone().map(merit).fold(f64::NEG_INFINITY, f64::max);
+    let winner = eligible.clone().find(|&at| merit(at) >= top - TIE).expect("there is a trial");
+    (winner, positions[winner])
+}

@@ -1,0 +1,13 @@
+//! How rows are divided into training and test rows.
+
+mod design;
+mod grouped;
+
+pub use design::{Design, Split, Splits};
+pub(crate) use grouped::rows_by_group;
+
+/// Raised whenever the rows of a split change.
+pub const VERSION: u32 = 1;
+
+/// The most folds of a cross-validation.
+pub const MAX_FOLDS: usize = 1000;
