@@ -1,10 +1,10 @@
 //! A method on the command line, written as results label it: `pclfs(ranking=pcl(components=3))`.
 
-use serde_json::{Map, Value};
-use sim_core::method::{Entry, Family, same_name};
+use serde_json::Value;
+use sim_core::Method;
+use sim_core::method::{Family, same_name};
 use sim_core::reduce::Reducer;
 use sim_core::resample::Resampler;
-use sim_core::{Invalid, Method};
 use study::file::DEEP_EXTSMOTE;
 
 /// Reads an argument that names a method of the family `F`.
@@ -31,23 +31,11 @@ pub fn parse_resampling(text: &str) -> Result<Resampling, String> {
     let mut parameters = written.as_object().cloned().unwrap_or_default();
     let kind = parameters.remove("kind").unwrap_or(written);
     if kind.as_str().is_some_and(|kind| same_name(kind, DEEP_EXTSMOTE.name)) {
-        return deep_extsmote(parameters).map_err(|invalid| invalid.message);
+        let (reducer, resampler) = DEEP_EXTSMOTE.expand(parameters).map_err(|it| it.message)?;
+        return Ok(Resampling { name: DEEP_EXTSMOTE.name, resampler, reducer: Some(reducer) });
     }
     let resampler = parse::<dyn Resampler>(text)?;
     Ok(Resampling { name: resampler.name(), resampler, reducer: None })
-}
-
-fn deep_extsmote(parameters: Map<String, Value>) -> Result<Resampling, Invalid> {
-    let name = DEEP_EXTSMOTE.name;
-    let resampler = Entry::<dyn Resampler>::find(DEEP_EXTSMOTE.resampler)?;
-    let reducer = Entry::<dyn Reducer>::find(DEEP_EXTSMOTE.reducer)?;
-    let mut both = resampler.description.clone();
-    both.parameters.extend_from_slice(&reducer.description.parameters);
-    parameters.keys().try_for_each(|key| both.parameter(name, key).map(drop))?;
-    let (own, rest) = parameters
-        .into_iter()
-        .partition(|(key, _)| resampler.description.parameter(name, key).is_ok());
-    Ok(Resampling { name, resampler: resampler.build(&own)?, reducer: Some(reducer.build(&rest)?) })
 }
 
 fn whole(text: &str, family: &str) -> Result<Value, String> {

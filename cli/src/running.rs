@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use coordinator::{Ending, RunError, ServerError};
 use store::{Ledger, Store};
-use study::Study;
 use study::file::Loaded;
+use study::{Snapshot, Study};
 
 use crate::error::{Error, Result};
 use crate::outline::outline;
@@ -31,11 +31,19 @@ pub struct Target {
 
 impl Target {
     /// The checked study of the file; `None` if the user gave a results directory in its place.
+    /// Either way, it gives the warnings about the data.
     pub fn study_file(&self) -> Result<Option<Study>> {
+        let warn = |snapshot: &Snapshot| {
+            snapshot.warnings.iter().for_each(|it| note(format!("warning: {it}")))
+        };
         if self.is_directory()? {
+            // A directory that does not open is reported by what opens it next.
+            Store::open(&self.study).iter().for_each(|store| warn(store.snapshot()));
             return Ok(None);
         }
-        Ok(Some(load(&self.study, self.replicates)?.study))
+        let study = load(&self.study, self.replicates)?.study;
+        warn(study.snapshot());
+        Ok(Some(study))
     }
 
     /// The checked study of the file or of the directory. It changes nothing.
@@ -96,7 +104,8 @@ pub fn load(path: &Path, replicates: Option<usize>) -> Result<Loaded> {
     let loaded =
         study::file::read(path, replicates, worker::host::load).map_err(Error::diagnosed)?;
     worker::host::prepare(&loaded.study).map_err(Error::input)?;
-    Ok(loaded)
+    let scarcity = worker::plan::scarcity(&loaded.study);
+    Ok(Loaded { study: loaded.study.with_warnings(scarcity), ..loaded })
 }
 
 /// Reads a number of threads that is at least `fewest`.

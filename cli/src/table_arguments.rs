@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use sim_core::Seed;
-use table::{Decimal, Description, Options, TableError};
+use table::{Decimal, Description, Duplicates, Label, List, Missing, Options, TableError};
 
 use crate::error::{Error, Result};
 use crate::output::note;
@@ -13,7 +13,7 @@ const READING: &str = "Reading the table";
 
 #[derive(Args)]
 pub struct TableArguments {
-    /// The table: CSV, TSV, ARFF, KEEL, xlsx or Parquet; text may be gzipped
+    /// The table: CSV, TSV, ARFF, KEEL, LIBSVM, xlsx or Parquet; text may be gzipped
     pub file: PathBuf,
     /// The column of class labels: its name, or its number from 1
     #[arg(long, value_name = "COL")]
@@ -36,10 +36,22 @@ pub struct TableArguments {
     /// Columns whose values are categories, even if they are numbers
     #[arg(long, value_name = "COLS", help_heading = READING)]
     categorical: Vec<String>,
-    /// Columns that are features although they look like identifiers
+    /// Two-valued columns to treat as any other number; `*` for all
+    #[arg(long, value_name = "COLS", help_heading = READING)]
+    numeric: Vec<String>,
+    /// Columns that are features although they look like identifiers, dates or leaks
     #[arg(long, value_name = "COLS", help_heading = READING)]
     keep: Vec<String>,
-    /// Values that mean "missing", besides the usual ones
+    /// The column whose rows stay on one side of every split [default: an identifier that repeats]
+    #[arg(long, value_name = "COL", help_heading = READING)]
+    group: Option<String>,
+    /// Whether identical rows stay `together` in splits, or may fall `apart`
+    #[arg(long, value_name = "HOW", value_parser = duplicates, help_heading = READING)]
+    duplicates: Option<Duplicates>,
+    /// The features are in rows, and the samples in columns
+    #[arg(long, help_heading = READING)]
+    transpose: bool,
+    /// Values that mean "missing", besides the usual ones; `COL=VALUES` for one column
     #[arg(long, value_name = "VALUES", allow_hyphen_values = true, help_heading = READING)]
     missing: Vec<String>,
     /// The line that names the columns, or 0 if none does
@@ -62,7 +74,7 @@ pub struct TableArguments {
 impl TableArguments {
     pub fn load<T>(
         &self,
-        load: fn(&Path, &Options) -> std::result::Result<T, TableError>,
+        load: impl FnOnce(&Path, &Options) -> std::result::Result<T, TableError>,
     ) -> Result<T> {
         let options = Options {
             target: self.target.as_str().into(),
@@ -71,7 +83,11 @@ impl TableArguments {
             drop: items(&self.drop),
             categorical: items(&self.categorical),
             keep: items(&self.keep),
-            missing: items(&self.missing),
+            numeric: items(&self.numeric),
+            group: self.group.as_deref().map(Into::into),
+            duplicates: self.duplicates,
+            transpose: self.transpose,
+            missing: self.missing.iter().flat_map(|it| missing(it)).collect(),
             header: self.header,
             separator: self.separator,
             decimal: self.decimal,
@@ -107,6 +123,25 @@ fn items<T: for<'a> FromIterator<&'a str>>(arguments: &[String]) -> T {
     let items = joined.split(',').filter(|item| !item.is_empty());
     let items: Vec<_> = items.map(|item| item.replace('\0', ",")).collect();
     items.iter().map(String::as_str).collect()
+}
+
+/// In `-,insulin=0,-1,age=99`, a value belongs to the column that was last named, if any.
+fn missing(argument: &str) -> Vec<Missing> {
+    let mut column = None;
+    let entry = |Label(item): Label| {
+        let named = item.split_once('=').filter(|(name, _)| !name.is_empty());
+        column = named.map(|(name, _)| name.to_owned()).or(column.take());
+        let value = Label::from(named.map_or(item.as_str(), |(_, value)| value));
+        match &column {
+            Some(name) => Missing::ByColumn([(name.clone(), List(vec![value]))].into()),
+            None => Missing::Anywhere(value),
+        }
+    };
+    items::<List<Label>>(&[argument.to_owned()]).0.into_iter().map(entry).collect()
+}
+
+fn duplicates(text: &str) -> std::result::Result<Duplicates, &'static str> {
+    serde_json::from_value(text.into()).map_err(|_| "write `together` or `apart`")
 }
 
 fn separator(text: &str) -> std::result::Result<char, &'static str> {

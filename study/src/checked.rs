@@ -125,6 +125,7 @@ impl Study {
             pipelines: pipeline_records,
             code: Default::default(),
             interpreters: Interpreters::default(),
+            warnings: Vec::new(),
             text,
         };
         check_size(snapshot.grid())?;
@@ -153,6 +154,12 @@ impl Study {
     /// The same study, in which each scenario stops by this rule, if there is one.
     pub fn stopping_at(mut self, precision: Option<crate::Precision>) -> Self {
         Arc::make_mut(&mut self.snapshot).precision = precision;
+        self
+    }
+
+    /// The same study, with more that a reader of its results should know about its data.
+    pub fn with_warnings(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
+        Arc::make_mut(&mut self.snapshot).warnings.extend(warnings);
         self
     }
 

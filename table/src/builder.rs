@@ -83,6 +83,9 @@ impl Builder {
             Field::Number(value) if value.fract() == 0.0 => (value, Spelling::Plain),
             // A sheet's numbers speak for those that were typed into it as text.
             Field::Number(value) => (value, Spelling::Shows(Decimal::Point)),
+            Field::Text(text) if self.headings[column].levels_like_missing.contains(&text) => {
+                return self.words.add_level(text);
+            }
             Field::Text(text) => match number::parse(text) {
                 Some(number) => number,
                 None => return self.words.add(text),
@@ -132,12 +135,10 @@ impl Builder {
         Some(ReadError::new(message).line(self.lines[row]).column(column))
     }
 
-    pub fn finish(mut self, has_header: bool, options: &Options) -> Result<Grid, ReadError> {
+    pub fn finish(self, has_header: bool) -> Result<Grid, ReadError> {
         if self.lines.is_empty() {
             return Err(ReadError::new("the file has no rows of data"));
         }
-        let missing: HashSet<_> =
-            options.missing.iter().filter_map(|it| self.words.find(&it.0)).collect();
         let mut taken = HashSet::default();
         let header = |(column, heading): (usize, &Heading)| {
             let given = normalised(&heading.name);
@@ -151,18 +152,27 @@ impl Builder {
                 given,
                 decimal: self.decimals[column],
                 is_nominal: heading.is_nominal,
+                is_text: heading.is_text,
+                purpose: heading.purpose,
                 unreadable: self.ambiguity(column),
             }
         };
         let columns = self.headings.iter().enumerate().map(header).collect();
-        if !missing.is_empty() {
-            self.cells
-                .iter_mut()
-                .filter(|it| missing.contains(it))
-                .for_each(|it| *it = Cell::MISSING);
-        }
         let Self { format, cells, lines, words, warnings, .. } = self;
         let verbatim = self.verbatim.unwrap_or_default();
-        Ok(Grid { format, has_header, columns, cells, lines, words, warnings, verbatim })
+        let (training_rows, column_lines) = (lines.len(), Vec::new());
+        Ok(Grid {
+            format,
+            has_header,
+            columns,
+            cells,
+            lines,
+            training_rows,
+            column_lines,
+            words,
+            warnings,
+            verbatim,
+            typed: None,
+        })
     }
 }

@@ -9,9 +9,9 @@ use wording::unguard;
 use crate::number;
 
 /// What means "missing" in any file. `None` and `Na` do not: they are often real values.
-const MISSING: [&str; 19] = [
-    "", "?", ".", "NA", "N/A", "n/a", "N/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan", "NaT",
-    "null", "NULL", "<null>", "\\N", "n.a.",
+pub(crate) const MISSING: [&str; 20] = [
+    "", "?", ".", "NA", "na", "N/A", "n/a", "N/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan",
+    "NaT", "null", "NULL", "<null>", "\\N", "n.a.",
 ];
 
 /// A number, or a NaN whose payload is 0 for a missing value or else numbers a word from 1.
@@ -76,20 +76,29 @@ pub(crate) fn folded(text: &str) -> String {
 pub(crate) struct Words {
     texts: Vec<String>,
     cells: HashMap<String, Cell>,
+    /// Whether a declared level is spelled like a mark for "missing".
+    has_marks: bool,
     /// The length of all the texts.
     pub bytes: usize,
 }
 
 impl Words {
-    /// The cell that holds `text`.
+    /// The cell that holds `text`, which may be a mark for "missing".
     pub fn add(&mut self, text: &str) -> Cell {
-        if let Some(&cell) = self.cells.get(text) {
-            return cell;
+        match self.cells.get(text) {
+            Some(&cell) if !self.has_marks => cell,
+            _ if is_missing(text) || is_missing(&normalised(text)) => Cell::MISSING,
+            _ => self.add_level(text),
         }
+    }
+
+    /// The cell that holds `text`, even if that usually means "missing".
+    pub fn add_level(&mut self, text: &str) -> Cell {
         let text = normalised(text);
         self.find_normalised(&text).unwrap_or_else(|| {
             let cell = Cell::word(self.texts.len());
             self.bytes += text.len();
+            self.has_marks |= is_missing(&text);
             self.texts.push(text.clone());
             self.cells.insert(text, cell);
             cell
@@ -98,15 +107,23 @@ impl Words {
 
     /// The cell that would hold `text`, unless it is a word that the file lacks.
     pub fn find(&self, text: &str) -> Option<Cell> {
-        self.find_normalised(&normalised(text))
+        let text = normalised(text);
+        self.find_normalised(&text).or(is_missing(&text).then_some(Cell::MISSING))
     }
 
     fn find_normalised(&self, text: &str) -> Option<Cell> {
-        if is_missing(text) {
-            return Some(Cell::MISSING);
-        }
         let number = number::parse(text).map(|(value, _)| Cell::number(value));
         number.or_else(|| self.cells.get(text).copied())
+    }
+
+    /// In the order of their positions.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.texts.iter().map(String::as_str)
+    }
+
+    /// The text of a cell that is a word.
+    pub fn word(&self, cell: Cell) -> Option<&str> {
+        Some(&self.texts[cell.position()?])
     }
 
     pub fn text(&self, cell: Cell) -> Cow<'_, str> {

@@ -1,5 +1,7 @@
 //! Reduces the target's labels to two classes.
 
+use std::cmp::Ordering;
+
 use foldhash::HashMap;
 use wording::counted;
 
@@ -20,6 +22,8 @@ pub(crate) struct Classes {
     pub rows: Vec<usize>,
     /// Whether each of `rows` is positive.
     pub y: Vec<bool>,
+    /// How many of `rows` come before those of a test file.
+    pub training_rows: usize,
     pub positive: Class,
     pub negative: Class,
     pub unlabelled_rows: usize,
@@ -29,6 +33,11 @@ pub(crate) struct Classes {
 impl Classes {
     pub fn find(grid: &Grid, options: &Options) -> Result<Self, ReadError> {
         let column = grid.position(&options.target, "target")?;
+        grid.columns[column]
+            .unreadable
+            .clone()
+            .filter(ReadError::is_in_test_file)
+            .map_or(Ok(()), Err)?;
         let all: Vec<_> = (0..grid.lines.len()).collect();
         let target = Target { grid, column, all: &all, labels: grid.distinct(&all, column) };
         let positive = target.named(&options.positive, "positive")?;
@@ -39,6 +48,14 @@ impl Classes {
 
         let classified = |row| Some((row, *class_of.get(&grid.cell(row, column))?));
         let (rows, y): (Vec<_>, Vec<_>) = all.iter().copied().filter_map(classified).unzip();
+        let training_rows = rows.partition_point(|&row| row < grid.training_rows);
+        let has_both = |y: &[bool]| y.contains(&true) && y.contains(&false);
+        const ONE_CLASS: &str = "this file lacks one of the two classes, and both files need both";
+        if !has_both(&y[..training_rows]) {
+            return Err(target.error(ONE_CLASS));
+        } else if grid.training_rows < all.len() && !has_both(&y[training_rows..]) {
+            return Err(target.error(ONE_CLASS).in_test_file());
+        }
         let class = |class: bool| {
             let mut labels = target.labels.clone();
             labels.retain(|(label, _)| class_of.get(label) == Some(&class));
@@ -60,6 +77,7 @@ impl Classes {
             other_rows: all.len() - unlabelled_rows - rows.len(),
             rows,
             y,
+            training_rows,
         })
     }
 
@@ -160,10 +178,11 @@ impl Target<'_> {
             .iter()
             .find(|row| self.column > 0 && name.is_some_and(Cell::is_word) && is_header(row))
         {
-            return Err(ReadError::new("the header is repeated here; delete this row")
-                .line(grid.lines[*row]));
+            return Err(
+                grid.on_row(*row, ReadError::new("the header is repeated here; delete this row"))
+            );
         }
-        let last = grid.lines.len() - 1;
+        let last = grid.training_rows - 1;
         let start = grid.cell(last, 0);
         let sums_up = ["total", "totals", "grand total", "sum", "mean", "average"]
             .contains(&folded(&grid.words.text(start)).trim_end_matches(':'));
@@ -204,10 +223,21 @@ impl Target<'_> {
         };
         match labels().find(is_stray) {
             Some(label) => Err(self.error_at(label, |it| {
-                format!("{it}, unlike its other labels; correct it, or list it under `missing`, `positive` or `negative`")
+                format!("{it}, unlike its other labels; correct it, or list it under `positive`, `negative`, or `missing` for this column")
             })),
             None => Ok(()),
         }
+    }
+
+    /// The positive one of two labels, if they are a usual pair.
+    fn usual_positive(&self, labels: [Cell; 2]) -> Option<Cell> {
+        const PAIRS: [[&str; 2]; 5] =
+            [["0", "1"], ["-1", "1"], ["no", "yes"], ["false", "true"], ["negative", "positive"]];
+        let is_usual = |pair: &[Cell; 2]| {
+            let texts = pair.map(|label| folded(&self.grid.words.text(label)));
+            PAIRS.iter().any(|usual| *usual == texts)
+        };
+        [labels, [labels[1], labels[0]]].into_iter().find(is_usual).map(|pair| pair[1])
     }
 
     /// The class of each label that has one.
@@ -230,8 +260,13 @@ impl Target<'_> {
                     self.error(&format!("there are {count} labels, so say which are `positive`"))
                 );
             };
-            // Of a tie, the later is positive: 1, `true`, `yes`.
-            positive.push(if first.1 < second.1 { first.0 } else { second.0 });
+            positive.push(match first.1.cmp(&second.1) {
+                Ordering::Less => first.0,
+                Ordering::Greater => second.0,
+                Ordering::Equal => self.usual_positive([first.0, second.0]).ok_or_else(|| {
+                    self.error("neither label is the rarer, so say which is `positive`")
+                })?,
+            });
         }
         let rest = (positive.is_empty() != negative.is_empty()).then_some(positive.is_empty());
         let class_of = |&(label, _): &(Cell, usize)| {

@@ -23,6 +23,10 @@ pub struct Description {
     pub unlabelled_rows: usize,
     /// Rows left out because their label is in neither class.
     pub other_rows: usize,
+    /// How many of the two classes' rows come from a test file.
+    pub test_rows: usize,
+    /// The number of groups, if a column gives them.
+    pub groups: Option<usize>,
     /// Every column of the file, in order.
     pub columns: Vec<ColumnReading>,
     /// What was left out, or used in spite of a doubt, without the user's asking.
@@ -36,6 +40,8 @@ pub enum Format {
     Delimited(char),
     /// Weka's ARFF, or KEEL's dialect of it.
     Arff,
+    /// The sparse text of LIBSVM.
+    Libsvm,
     /// The sheet of this name in an xlsx workbook.
     Sheet(String),
     /// Apache Parquet.
@@ -71,10 +77,18 @@ pub enum Role {
     Numeric,
     /// A feature with this many levels.
     Categorical(usize),
+    /// One of several columns that code a category.
+    OneHot,
+    /// Its rows stay on one side of every split.
+    Group,
     /// Left out by `drop`.
     Dropped,
     /// Left out because it seems to identify rows.
     Identifier,
+    /// Left out because it holds dates.
+    Date,
+    /// Left out because the file does not list it among its inputs.
+    NotInput,
     /// Left out because it has no value.
     Empty,
 }
@@ -82,14 +96,19 @@ pub enum Role {
 impl Role {
     /// Whether the column is a feature.
     pub fn is_feature(self) -> bool {
-        matches!(self, Self::Numeric | Self::Categorical(_))
+        matches!(self, Self::Numeric | Self::Categorical(_) | Self::OneHot)
     }
 
     fn heading(self) -> &'static str {
         match self {
             Self::Target => "target",
             Self::Numeric => "numeric",
+            Self::Categorical(2) => "two-valued",
             Self::Categorical(_) => "categorical",
+            Self::OneHot => "one-hot coded",
+            Self::Group => "group",
+            Self::Date => "left out as dates",
+            Self::NotInput => "left out as no input",
             Self::Dropped => "dropped",
             Self::Identifier => "left out as identifiers",
             Self::Empty => "left out as empty",
@@ -105,6 +124,7 @@ impl fmt::Display for Format {
             Self::Delimited(separator) => write!(formatter, "text separated by `{separator}`"),
             Self::Arff => write!(formatter, "ARFF or KEEL"),
             Self::Sheet(name) => write!(formatter, "xlsx, sheet {}", quoted(name)),
+            Self::Libsvm => write!(formatter, "LIBSVM"),
             Self::Parquet => write!(formatter, "Parquet"),
         }
     }
@@ -120,7 +140,7 @@ impl fmt::Display for Class {
 impl fmt::Display for ColumnReading {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut facts = Vec::new();
-        if let Role::Categorical(levels) = self.role {
+        if let Role::Categorical(levels @ (1 | 3..)) = self.role {
             facts.push(counted(levels, "level"));
         }
         if self.role.is_feature() && self.missing > 0 {
@@ -145,10 +165,27 @@ impl fmt::Display for Description {
                 write!(formatter, "\nleft out: {} {why}", counted(rows, "row"))?;
             }
         }
-        use Role::{Categorical, Dropped, Empty, Identifier, Numeric, Target};
-        for heading in
-            [Target, Numeric, Categorical(0), Dropped, Identifier, Empty].map(Role::heading)
-        {
+        if self.test_rows > 0 {
+            write!(formatter, "\ntest rows: {}", self.test_rows)?;
+        }
+        if let Some(groups) = self.groups {
+            write!(formatter, "\ngroups: {groups}")?;
+        }
+        use Role::*;
+        let roles = [
+            Target,
+            Group,
+            Numeric,
+            Categorical(2),
+            Categorical(3),
+            OneHot,
+            Dropped,
+            Identifier,
+            Date,
+            NotInput,
+            Empty,
+        ];
+        for heading in roles.map(Role::heading) {
             let columns: Vec<_> =
                 self.columns.iter().filter(|it| it.role.heading() == heading).collect();
             let names = listed(columns.iter().map(ToString::to_string));

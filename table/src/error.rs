@@ -37,6 +37,7 @@ pub(crate) struct ReadError {
     column: Option<usize>,
     key: Option<&'static str>,
     message: String,
+    is_in_test_file: bool,
 }
 
 impl ReadError {
@@ -54,11 +55,26 @@ impl ReadError {
     }
 
     pub fn key(self, key: &'static str) -> Self {
-        Self { key: Some(key), ..self }
+        Self { key: self.key.or(Some(key)), ..self }
+    }
+
+    /// The error is in the file of test rows.
+    pub fn in_test_file(self) -> Self {
+        Self { is_in_test_file: true, ..self }
+    }
+
+    pub fn is_in_test_file(&self) -> bool {
+        self.is_in_test_file
+    }
+
+    /// Its place in a file whose columns were read as rows, and whose `lines` as columns.
+    pub fn transposed(self, lines: &[usize]) -> Self {
+        let line = self.column.and_then(|column| lines.get(column - 1).copied());
+        Self { line, column: self.line, ..self }
     }
 
     pub fn in_file(self, path: &Path) -> TableError {
-        let Self { line, column, key, message } = self;
+        let Self { line, column, key, message, .. } = self;
         TableError { path: path.to_owned(), line, column, key, message }
     }
 }
@@ -66,6 +82,12 @@ impl ReadError {
 impl From<std::io::Error> for ReadError {
     fn from(error: std::io::Error) -> Self {
         Self::new(error.to_string())
+    }
+}
+
+impl From<sim_core::Invalid> for ReadError {
+    fn from(invalid: sim_core::Invalid) -> Self {
+        Self::new(invalid.message)
     }
 }
 

@@ -1,5 +1,6 @@
 //! A file's cells, before any column has a role.
 
+use arrow_array::RecordBatch;
 use foldhash::HashMap;
 use sim_core::data::{MAX_FEATURES, MAX_ROWS, MAX_VALUES};
 use sim_core::method::nearest;
@@ -22,10 +23,16 @@ pub(crate) struct Grid {
     pub cells: Vec<Cell>,
     /// Where each row starts in the file.
     pub lines: Vec<usize>,
+    /// The number of rows before those of a test file.
+    pub training_rows: usize,
+    /// Where each column lies in a file that was transposed; else empty.
+    pub column_lines: Vec<usize>,
     pub words: Words,
     pub warnings: Vec<String>,
     /// Empty unless it was asked for.
     pub verbatim: Verbatim,
+    /// The columns of a Parquet file in their own types, if `verbatim` was asked for.
+    pub typed: Option<RecordBatch>,
 }
 
 /// Every cell as it was written, row-major.
@@ -52,8 +59,22 @@ pub(crate) struct Header {
     pub decimal: Option<Decimal>,
     /// Whether the file declares it categorical.
     pub is_nominal: bool,
+    /// Whether the file gives it a type for text.
+    pub is_text: bool,
+    pub purpose: Purpose,
     /// Why its numbers cannot be trusted, which matters only if it is used.
     pub unreadable: Option<ReadError>,
+}
+
+/// What a file says that a column is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    #[default]
+    Unstated,
+    Input,
+    NotInput,
+    /// It names the rows.
+    Index,
 }
 
 impl Header {
@@ -92,7 +113,19 @@ impl Grid {
         let row = rows.iter().copied().find(|&row| test(self.cell(row, column))).unwrap_or(0);
         let name = quoted(&self.columns[column].name);
         let subject = format!("{name} holds {}", self.quoted(self.cell(row, column)));
-        ReadError::new(message(subject)).line(self.lines[row]).column(column)
+        let error = self.on_row(row, ReadError::new(message(subject)));
+        // A test file may have its columns in another order.
+        if row < self.training_rows { error.column(column) } else { error }
+    }
+
+    pub fn on_row(&self, row: usize, error: ReadError) -> ReadError {
+        let error = error.line(self.lines[row]);
+        if row < self.training_rows { error } else { error.in_test_file() }
+    }
+
+    /// Turns an error's place in the grid into its place in the file.
+    pub fn locate(&self, error: ReadError) -> ReadError {
+        if self.column_lines.is_empty() { error } else { error.transposed(&self.column_lines) }
     }
 
     /// The values of `column` in `rows` that are not missing, in order, each with its count.
@@ -131,7 +164,13 @@ impl Grid {
             .or_else(|| names().position(|it| folded(it) == wanted))
             .or_else(|| numbered(name.parse().ok()?));
         found.ok_or_else(|| {
+            let word = self.words.find(&name).filter(|cell| cell.is_word() && key == "target");
+            let starts_a_row = (0..self.lines.len()).any(|row| Some(self.cell(row, 0)) == word);
             let hint = match nearest(&name, names()) {
+                _ if starts_a_row => {
+                    "a row starts with it, so set `transpose` if the features are in rows"
+                        .to_owned()
+                }
                 _ if !self.has_header || name.parse::<usize>().is_ok() => {
                     let header = if self.has_header { "" } else { " and no header" };
                     format!(

@@ -3,7 +3,7 @@
 
 use foldhash::HashSet;
 
-use crate::grid::{Grid, Header};
+use crate::grid::{Grid, Header, Purpose};
 use crate::summary::Summary;
 
 /// Among fewer rows, the values of a real feature are often all different.
@@ -18,33 +18,27 @@ pub(crate) enum Verdict {
     Feature,
 }
 
-impl Verdict {
-    /// What to tell the user about the columns called `names`.
-    pub fn warning(self, names: &str) -> Option<String> {
-        match self {
-            Self::Identifier(why) => Some(format!(
-                "left out {names} as an identifier, since {why}; list it under `keep` to use it, or under `drop`"
-            )),
-            Self::Suspect(why) => Some(format!(
-                "{names} is used, but may be an identifier, since {why}; list it under `drop` or `keep`"
-            )),
-            Self::Feature => None,
-        }
-    }
-}
-
 /// Whether the header alone marks `column` as an identifier: as row names, or by a name such as
 /// `id`, `patient_id` or `PassengerId`, but not `lipid`.
 pub(crate) fn is_named_so(grid: &Grid, column: usize) -> bool {
     let name = &grid.columns[column].name;
     let lower = name.to_lowercase();
     let stem = name.strip_suffix("Id").or(name.strip_suffix("ID"));
-    grid.is_row_names(column)
-        || words(&lower).next_back().is_some_and(|it| ["id", "uuid", "guid", "identifier"].contains(&it))
+    is_row_names(grid, column)
+        || grid.columns[column].purpose == Purpose::Index
+        || words(&lower)
+            .next_back()
+            .is_some_and(|it| ["id", "uuid", "guid", "identifier"].contains(&it))
         || stem.is_some_and(|stem| stem.ends_with(char::is_lowercase))
-        // What pandas and R call row names.
-        || ["unnamed: 0", "rownames", "row.names", "rowid", "...1"].contains(&lower.as_str())
-        || lower.starts_with("__index_level_")
+}
+
+/// Whether `column` holds what pandas and R call row names. They repeat only where tables were
+/// stacked, so they name no subjects.
+pub(crate) fn is_row_names(grid: &Grid, column: usize) -> bool {
+    let name = grid.columns[column].name.to_lowercase();
+    grid.is_row_names(column)
+        || ["unnamed: 0", "rownames", "row.names", "rowid", "...1"].contains(&name.as_str())
+        || name.starts_with("__index_level_")
 }
 
 fn words(name: &str) -> impl DoubleEndedIterator<Item = &str> {
@@ -61,8 +55,10 @@ pub(crate) fn judge(
 ) -> Verdict {
     let header = &grid.columns[column];
     let values = || all.iter().map(|&row| grid.cell(row, column).value());
-    let is_whole = || values().all(|value| value.is_nan() || value.fract() == 0.0);
-    if is_named_so(grid, column) && is_whole() {
+    if header.purpose == Purpose::Index {
+        return Verdict::Identifier("the file names its rows by it");
+    }
+    if is_named_so(grid, column) && summary.is_whole {
         return Verdict::Identifier(if header.is_named() {
             "its name says so"
         } else {
@@ -72,7 +68,7 @@ pub(crate) fn judge(
     if summary.present() < FEWEST_ROWS {
         return Verdict::Feature;
     }
-    if summary.words > 0 || header.is_nominal {
+    if summary.words > 0 || header.is_nominal || (header.is_text && summary.is_whole) {
         return match distinct >= FEWEST_ROWS && distinct * 2 > summary.present() {
             true => Verdict::Identifier("most rows have a value of their own"),
             false => Verdict::Feature,
@@ -81,7 +77,7 @@ pub(crate) fn judge(
     let span = summary.most - summary.least + 1.0;
     let can_count =
         span >= FEWEST_ROWS as f64 && (column == 0 || span * 2.0 > summary.present() as f64);
-    match can_count && is_whole() {
+    match can_count && summary.is_whole {
         true => judge_whole_numbers(
             &Vec::from_iter(values().filter(|it| !it.is_nan())),
             summary,

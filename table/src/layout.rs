@@ -2,8 +2,9 @@
 
 use wording::counted;
 
+use crate::cell::folded;
 use crate::error::ReadError;
-use crate::grid::check_size;
+use crate::grid::{Purpose, check_size};
 use crate::options::{ColumnRef, Options};
 use crate::record::{Field, Record, Records, is_enough, mode};
 
@@ -12,6 +13,10 @@ use crate::record::{Field, Record, Records, is_enough, mode};
 pub(crate) struct Heading {
     pub name: String,
     pub is_nominal: bool,
+    pub is_text: bool,
+    pub purpose: Purpose,
+    /// Its declared levels that would otherwise mean "missing", such as `NA`.
+    pub levels_like_missing: Vec<&'static str>,
 }
 
 pub(crate) struct Layout {
@@ -23,6 +28,11 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    /// That of a file which declares its columns apart from its rows.
+    pub fn declared(headings: Vec<Heading>) -> Self {
+        Self { headings, has_header: true, first_line: 0, warning: None }
+    }
+
     pub fn find(records: &mut dyn Records, options: &Options) -> Result<Self, ReadError> {
         let rows = first_rows(records, options.header.unwrap_or(0))?;
         let Some((width, _)) = mode(rows.iter().filter(|row| !row.is_comment()).map(Record::len))
@@ -41,6 +51,11 @@ impl Layout {
                     .key("header"));
             }
         };
+        if let Some(row) = header.map(|it| &rows[it]).filter(|row| head.is_row_of_labels(row)) {
+            let message =
+                "this row holds the target's labels; set `transpose` if the features are in rows";
+            return Err(ReadError::new(message).line(row.line));
+        }
         let start =
             header.unwrap_or_else(|| rows.iter().take_while(|row| head.is_title(row)).count());
         let first_line = rows.get(start).map_or(0, |row| row.line);
@@ -90,7 +105,7 @@ fn headings(header: &Record, below: &[Record]) -> Vec<Heading> {
     while names.len() > used_width && names.last().is_some_and(String::is_empty) {
         names.pop();
     }
-    names.into_iter().map(|name| Heading { name, is_nominal: false }).collect()
+    names.into_iter().map(|name| Heading { name, ..Heading::default() }).collect()
 }
 
 /// A file's first rows, and what is usual in them.
@@ -151,13 +166,25 @@ impl<'a> Head<'a> {
             self.numeric.iter().filter(|&&column| test(row.field(column))).count()
         };
         let is_declared_missing =
-            |field: Field| self.options.missing.iter().any(|it| it.0 == field.text());
+            |field: Field| self.options.missing.iter().any(|it| it.lists(&field.text()));
         count(|it| it.is_word()) > count(|it| it.is_number())
             && !row.fields().any(is_declared_missing)
     }
 
     fn names_target(&self, row: &Record) -> bool {
         matches!(&self.options.target, ColumnRef::Name(name) if row.has(name))
+    }
+
+    /// Whether `row` is the target's name followed by a few values over and over.
+    fn is_row_of_labels(&self, row: &Record) -> bool {
+        let labels = row.fields().skip(1).filter(|field| !field.is_empty());
+        let distinct: foldhash::HashSet<_> = labels.map(Field::text).collect();
+        let is_target = |name: &String| folded(name) == folded(&row.field(0).text());
+        matches!(&self.options.target, ColumnRef::Name(name) if is_target(name))
+            && !self.options.transpose
+            && self.options.header.is_none()
+            && distinct.len() > 1
+            && distinct.len() * 2 < row.filled()
     }
 
     fn is_header(&self, position: usize) -> bool {

@@ -1,5 +1,6 @@
 //! Numbers as people write them: with a decimal point or comma, and perhaps in groups of three.
 
+use arrow_schema::TimeUnit;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
@@ -135,5 +136,15 @@ pub(crate) fn name(value: f64) -> String {
     match value == 0.0 || (1e-5..1e16).contains(&value.abs()) {
         true => format!("{value}"),
         false => format!("{value:e}"),
+    }
+}
+
+/// How many of `unit` make the seconds in which a duration is read.
+pub(crate) fn ticks_a_second(unit: TimeUnit) -> f64 {
+    match unit {
+        TimeUnit::Second => 1.0,
+        TimeUnit::Millisecond => 1e3,
+        TimeUnit::Microsecond => 1e6,
+        TimeUnit::Nanosecond => 1e9,
     }
 }

@@ -1,6 +1,7 @@
 //! What a user says about a data file.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Deref;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -32,12 +33,27 @@ pub struct Options {
     /// Columns whose values are categories, even if they are numbers; `"*"` for all.
     #[serde(default)]
     pub categorical: List<ColumnRef>,
-    /// Columns to use as features although they look like identifiers.
+    /// Two-valued columns to treat as any other number, as imbalanced-learn does; `"*"` for all.
+    #[serde(default)]
+    pub numeric: List<ColumnRef>,
+    /// Columns to use as features although they look like identifiers, dates or leaks.
     #[serde(default)]
     pub keep: List<ColumnRef>,
-    /// Values that mean "missing", besides an empty cell, `NA`, `?` and the other usual ones.
+    /// A column whose rows stay on one side of every split, such as a subject's code. By default
+    /// an identifier whose values repeat.
     #[serde(default)]
-    pub missing: List<Label>,
+    pub group: Option<ColumnRef>,
+    /// Whether identical rows stay `"together"` on one side of every split, or may fall `"apart"`.
+    /// By default together, unless the columns are so coarse that copies arise by chance.
+    #[serde(default)]
+    pub duplicates: Option<Duplicates>,
+    /// Values that mean "missing", besides an empty cell, `NA`, `?` and the other usual ones: in
+    /// any column but the target, or by column, as in `{ insulin = [0] }`.
+    #[serde(default)]
+    pub missing: List<Missing>,
+    /// Whether the features are in rows, and the samples in columns.
+    #[serde(default)]
+    pub transpose: bool,
     /// The line that names the columns, or 0 if none does. By default it is told from the content.
     #[serde(default)]
     #[schemars(range(min = 0, max = LAST_HEADER_LINE))]
@@ -66,7 +82,11 @@ impl Options {
             negative: List::default(),
             drop: List::default(),
             categorical: List::default(),
+            numeric: List::default(),
             keep: List::default(),
+            group: None,
+            duplicates: None,
+            transpose: false,
             missing: List::default(),
             header: None,
             separator: None,
@@ -74,6 +94,48 @@ impl Options {
             encoding: None,
             sheet: None,
         }
+    }
+}
+
+/// What splits do with identical rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Duplicates {
+    /// They stay on one side.
+    Together,
+    /// They are split like any other rows.
+    Apart,
+}
+
+/// One entry of the option `missing`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Missing {
+    /// A value in any column but the target.
+    Anywhere(Label),
+    /// The values in each of some columns, whose names may have a `*`.
+    ByColumn(#[schemars(with = "BTreeMap<String, Value>")] BTreeMap<String, List<Label>>),
+}
+
+impl Missing {
+    /// Whether `text` is one of its values.
+    pub(crate) fn lists(&self, text: &str) -> bool {
+        match self {
+            Self::Anywhere(value) => value.0 == text,
+            Self::ByColumn(columns) => {
+                columns.values().flat_map(|it| it.iter()).any(|it| it.0 == text)
+            }
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Missing {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let entry = match Value::deserialize(deserializer)? {
+            columns @ Value::Object(_) => serde_json::from_value(columns).map(Self::ByColumn),
+            value => serde_json::from_value(value).map(Self::Anywhere),
+        };
+        entry.map_err(D::Error::custom)
     }
 }
 

@@ -2,21 +2,22 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::rc::Rc;
 
-use foldhash::HashMap;
-use ndarray::ArrayView2;
 use sim_core::Resampled;
 
 use crate::cell::{Cell, folded};
 use crate::classes::Classes;
+use crate::column::coding::{Coded, Coding};
 use crate::description::{Format, Role};
-use crate::error::{ReadError, TableError, quoted};
-use crate::format;
+use crate::error::{TableError, quoted};
 use crate::grid::Grid;
 use crate::load::Table;
+use crate::observed::Observed;
 use crate::options::Options;
 use crate::write::Output;
 use crate::write::rows::{Rows, Value};
+use crate::{format, missing};
 
 /// A [`Table`], and every cell of its file as it was written.
 pub struct Original {
@@ -24,6 +25,7 @@ pub struct Original {
     pub table: Table,
     grid: Grid,
     classes: Classes,
+    features: Vec<Coded>,
 }
 
 /// Where a row of the output comes from.
@@ -37,26 +39,29 @@ enum Origin {
     Synthetic(usize),
 }
 
-/// How a column of a synthetic row is filled. A level or a label is copied from a row of the file
-/// that has it, which keeps its spelling.
+/// How a column of the synthetic rows is filled.
 enum Filling {
-    Number { values: Vec<f64> },
-    Level { feature: usize, row_of_level: Vec<usize> },
-    Label { row_of_class: [usize; 2] },
+    /// NaN is missing.
+    Numbers(Vec<f64>),
+    /// From these rows of the file, which keeps the spelling of a level, a label or a date.
+    Copies(Rc<[Option<usize>]>),
     Nothing,
 }
 
 impl Original {
     /// Reads the file at `path`, as [`Table::load`] does.
     pub fn load(path: &Path, options: &Options) -> Result<Self, TableError> {
-        let load = || {
-            let mut grid = format::read(path, options, true)?;
-            let classes = Classes::find(&grid, options)?;
-            let cells = grid.cells.clone();
-            let table = Table::assemble(&mut grid, &classes, options)?;
-            Ok(Self { table, grid: Grid { cells, ..grid }, classes })
+        let mut grid = format::read(path, options, true).map_err(|error| error.in_file(path))?;
+        let load = |grid: &mut Grid| {
+            missing::erase(grid, options)?;
+            let (classes, cells) = (Classes::find(grid, options)?, grid.cells.clone());
+            let (table, features) = Table::assemble(grid, &classes, options)?;
+            grid.cells = cells;
+            Ok((table, classes, features))
         };
-        load().map_err(|error: ReadError| error.in_file(path))
+        let (table, classes, features) =
+            load(&mut grid).map_err(|error| grid.locate(error).in_file(path))?;
+        Ok(Self { table, grid, classes, features })
     }
 
     /// The file's rows in their order, but for those that `resampled` removes; then its repeats;
@@ -64,7 +69,7 @@ impl Original {
     /// names a last column, which is 1 in the added rows.
     pub fn resampled<'a>(
         &'a self,
-        resampled: &'a Resampled,
+        resampled: &Resampled,
         mark: Option<&'a str>,
     ) -> Result<Output<'a>, String> {
         let names = || self.grid.columns.iter().map(|header| &header.name);
@@ -86,73 +91,46 @@ impl Original {
             grid: &self.grid,
             origins: kept.chain(copies).chain(synthetic).collect(),
             fillings: self.fillings(resampled),
-            resampled,
+            is_number: self
+                .table
+                .description
+                .columns
+                .iter()
+                .map(|it| it.role == Role::Numeric)
+                .collect(),
             mark,
         }))
     }
 
     fn fillings(&self, Resampled { labels, synthetic, .. }: &Resampled) -> Vec<Filling> {
+        let mut fillings = Vec::from_iter(self.grid.columns.iter().map(|_| Filling::Nothing));
+        if labels.is_empty() {
+            return fillings;
+        }
         let (data, rows) = (&self.table.data, &self.classes.rows);
-        let is_extended = [false, true].map(|class| labels.contains(&class));
-        let sources: Vec<_> =
-            (0..rows.len()).filter(|&row| is_extended[usize::from(data.y[row])]).collect();
-        let mut features = 0..;
-        let mut next = || features.next().expect("it has no end");
-        let filling = |(column, role)| match role {
-            Role::Numeric => {
-                let feature = next();
-                let observed = Observed::new(data.x.view(), feature, &sources);
-                let values = synthetic.column(feature).into_iter().map(|&it| observed.snap(it));
-                Filling::Number { values: values.collect() }
+        for (feature, Coded { coding, .. }) in self.features.iter().enumerate() {
+            let made = synthetic.column(feature);
+            if let Coding::Number(column) = *coding {
+                fillings[column] = Filling::Numbers(made.to_vec());
+            } else {
+                let observed = Observed::new(data.x.column(feature));
+                let copies: Rc<[_]> =
+                    made.iter().map(|&it| Some(rows[observed.nearest(it)?.1])).collect();
+                coding
+                    .columns()
+                    .into_iter()
+                    .for_each(|it| fillings[it] = Filling::Copies(Rc::clone(&copies)));
             }
-            Role::Categorical(levels) => {
-                let (feature, mut row_of_level) = (next(), vec![0; levels]);
-                for (code, &row) in
-                    data.x.column(feature).iter().zip(rows).filter(|it| !it.0.is_nan())
-                {
-                    row_of_level[*code as usize] = row;
-                }
-                Filling::Level { feature, row_of_level }
-            }
-            Role::Target => {
-                let row_of: HashMap<Cell, usize> =
-                    rows.iter().map(|&row| (self.grid.cell(row, column), row)).collect();
-                let classes = [&self.classes.negative, &self.classes.positive];
-                let commonest = classes.map(|class| self.grid.words.find(&class.labels[0]));
-                Filling::Label {
-                    row_of_class: commonest.map(|label| row_of[&label.expect("it is in the file")]),
-                }
-            }
-            Role::Dropped | Role::Identifier | Role::Empty => Filling::Nothing,
-        };
-        self.table.description.columns.iter().map(|it| it.role).enumerate().map(filling).collect()
-    }
-}
-
-/// The values of one feature in the rows that synthetic ones are made from.
-struct Observed {
-    ascending: Vec<f64>,
-    /// The mean size of the feature's values, which sets the rounding error of its z-scores.
-    size: f64,
-}
-
-impl Observed {
-    fn new(x: ArrayView2<f64>, feature: usize, rows: &[usize]) -> Self {
-        let column = x.column(feature);
-        let mut ascending: Vec<_> =
-            rows.iter().map(|&row| column[row]).filter(|it| !it.is_nan()).collect();
-        ascending.sort_unstable_by(f64::total_cmp);
-        ascending.dedup();
-        let sizes =
-            column.iter().filter(|it| !it.is_nan()).map(|it| it.abs() / column.len() as f64);
-        Self { ascending, size: sizes.sum() }
-    }
-
-    /// Undoes the rounding of a trip through z-scores: between two zeros lies 0, not -1e-17.
-    fn snap(&self, value: f64) -> f64 {
-        let slack = 16.0 * f64::EPSILON * (value.abs() + self.size);
-        let next = self.ascending.get(self.ascending.partition_point(|&it| it < value - slack));
-        next.copied().filter(|&it| it <= value + slack).unwrap_or(value)
+        }
+        // A class with several labels gets its commonest.
+        let target = self.classes.column;
+        let row_of_class = [&self.classes.negative, &self.classes.positive].map(|class| {
+            let label = self.grid.words.find(&class.labels[0]);
+            rows.iter().copied().rfind(|&row| Some(self.grid.cell(row, target)) == label)
+        });
+        fillings[target] =
+            Filling::Copies(labels.iter().map(|&it| row_of_class[usize::from(it)]).collect());
+        fillings
     }
 }
 
@@ -160,7 +138,8 @@ struct Extended<'a> {
     grid: &'a Grid,
     origins: Vec<Origin>,
     fillings: Vec<Filling>,
-    resampled: &'a Resampled,
+    /// Whether each column is a feature of numbers.
+    is_number: Vec<bool>,
     mark: Option<&'a str>,
 }
 
@@ -169,7 +148,7 @@ impl Extended<'_> {
         let (cell, text) =
             (self.grid.cell(row, column), Cow::from(self.grid.verbatim(row, column)));
         // A postcode would lose its leading zero as a number, and a long identifier its last digits.
-        let is_code = !matches!(self.fillings[column], Filling::Number { .. })
+        let is_code = !self.is_number[column]
             && text.bytes().all(|byte| byte.is_ascii_digit())
             && (text.len() > 1 && text.starts_with('0') || cell.value() >= 1e15);
         let is_delimited = matches!(self.grid.format, Format::Delimited(_));
@@ -197,20 +176,23 @@ impl Rows for Extended<'_> {
     }
 
     fn value(&self, row: usize, column: usize) -> Value<'_> {
-        let x = &self.resampled.synthetic;
+        if let Some(origin) = self.origin(row, column) {
+            return self.written(origin, column);
+        }
         match (self.origins[row], self.fillings.get(column)) {
             (origin, None) => Value::Number(f64::from(!matches!(origin, Origin::File(_))), None),
-            (Origin::File(row) | Origin::Copy(row), _) => self.written(row, column),
-            (Origin::Synthetic(row), Some(filling)) => match filling {
-                Filling::Number { values } => Value::Number(values[row], None),
-                Filling::Level { feature, row_of_level } => {
-                    self.written(row_of_level[x[[row, *feature]] as usize], column)
-                }
-                Filling::Label { row_of_class } => {
-                    self.written(row_of_class[usize::from(self.resampled.labels[row])], column)
-                }
-                Filling::Nothing => Value::Missing(Cow::from("")),
-            },
+            (Origin::Synthetic(row), Some(Filling::Numbers(values))) if !values[row].is_nan() => {
+                Value::Number(values[row], None)
+            }
+            _ => Value::Missing(Cow::from("")),
+        }
+    }
+
+    fn origin(&self, row: usize, column: usize) -> Option<usize> {
+        match (self.origins[row], self.fillings.get(column)?) {
+            (Origin::File(row) | Origin::Copy(row), _) => Some(row),
+            (Origin::Synthetic(row), Filling::Copies(rows)) => rows[row],
+            (Origin::Synthetic(_), _) => None,
         }
     }
 }

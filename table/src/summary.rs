@@ -1,6 +1,7 @@
 //! What every column holds, counted in one pass that follows the rows in memory.
 
-use crate::grid::Grid;
+use crate::cell::Cell;
+use crate::grid::{Counts, Grid};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Summary {
@@ -8,36 +9,57 @@ pub(crate) struct Summary {
     pub words: usize,
     pub least: f64,
     pub most: f64,
+    /// How many numbers equal `least`, and how many `most`.
+    pub at_ends: [usize; 2],
+    /// Whether all its numbers are whole.
+    pub is_whole: bool,
 }
 
 impl Summary {
     /// One for each column, over `rows`.
     pub fn all(grid: &Grid, rows: &[usize]) -> Vec<Self> {
-        let width = grid.columns.len();
-        // One array a count, so that the loop below is vectorised.
-        let (mut others, mut words) = (vec![0; width], vec![0; width]);
-        let (mut least, mut most) = (vec![f64::INFINITY; width], vec![f64::NEG_INFINITY; width]);
+        let (width, least, most) = (grid.columns.len(), f64::INFINITY, f64::NEG_INFINITY);
+        let mut all =
+            vec![
+                Self { numbers: 0, words: 0, least, most, at_ends: [0; 2], is_whole: true };
+                width
+            ];
         for &row in rows {
-            let (cells, mut all_numbers) = (&grid.cells[row * width..][..width], true);
-            for ((least, most), cell) in least.iter_mut().zip(&mut most).zip(cells) {
-                *least = if cell.value() < *least { cell.value() } else { *least };
-                *most = if cell.value() > *most { cell.value() } else { *most };
-                all_numbers &= cell.is_number();
-            }
-            if !all_numbers {
-                for ((others, words), cell) in others.iter_mut().zip(&mut words).zip(cells) {
-                    *others += usize::from(!cell.is_number());
-                    *words += usize::from(cell.is_word());
-                }
-            }
+            all.iter_mut()
+                .zip(&grid.cells[row * width..])
+                .for_each(|(summary, &cell)| summary.add(cell));
         }
-        let summary = |it: usize| Self {
-            numbers: rows.len() - others[it],
-            words: words[it],
-            least: least[it],
-            most: most[it],
-        };
-        (0..width).map(summary).collect()
+        all
+    }
+
+    fn add(&mut self, cell: Cell) {
+        let value = cell.value();
+        if value.is_nan() {
+            self.words += usize::from(cell.is_word());
+            return;
+        }
+        self.numbers += 1;
+        self.is_whole = self.is_whole && value.fract() == 0.0;
+        if value < self.least {
+            (self.least, self.at_ends[0]) = (value, 0);
+        }
+        if value > self.most {
+            (self.most, self.at_ends[1]) = (value, 0);
+        }
+        self.at_ends[0] += usize::from(value == self.least);
+        self.at_ends[1] += usize::from(value == self.most);
+    }
+
+    /// The values of a column of one or two distinct numbers; none for any other.
+    pub fn few_values(self) -> Counts {
+        let mut ends = vec![
+            (Cell::number(self.least), self.at_ends[0]),
+            (Cell::number(self.most), self.at_ends[1]),
+        ];
+        ends.dedup();
+        let are_all =
+            self.numbers > 0 && ends.iter().map(|end| end.1).sum::<usize>() == self.present();
+        if are_all { ends } else { Counts::new() }
     }
 
     /// The number of values that are not missing.

@@ -33,7 +33,8 @@ pub fn warnings(results: &Results) -> Vec<String> {
     };
     let failed = example(failed, "failed and are left out", |rows| (rows.failed, &rows.failure));
     let fallbacks = example(fallbacks, "took a fallback", |rows| (rows.fallbacks, &rows.fallback));
-    [results.unfinished(), results.imprecise(), failed, fallbacks].into_iter().flatten().collect()
+    let of_rows = [results.unfinished(), results.imprecise(), failed, fallbacks];
+    of_rows.into_iter().flatten().chain(results.snapshot().warnings.iter().cloned()).collect()
 }
 
 pub fn of_part(part: &Part) -> Vec<String> {

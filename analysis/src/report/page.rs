@@ -64,7 +64,7 @@ pub fn page(sources: Sources, warnings: &[String], sections: &[Section]) -> Stri
                 @if !sources.conditions.is_empty() {
                     p { "Only the cells with" @for it in sources.conditions { " " code { (it) } } "." }
                 }
-                @for warning in warnings { p.warning { (warning) } }
+                @for warning in warnings { p.warning { (with_code(warning)) } }
                 h2 { "Findings" }
                 @if sections.is_empty() { p { "No row has values yet." } }
                 @for section in sections {

@@ -65,7 +65,7 @@ impl Arguments {
         let mut estimate = plan::estimate(&study, &workload);
         // A run reads the files and starts the interpreters too.
         estimate.core_seconds += loading.as_secs_f64();
-        for warning in warnings(&study, &files, &estimate) {
+        for warning in warnings(&study, &estimate) {
             print(format!("\nWarning: {warning}"))?;
         }
         if let Some(out) = &self.out {
@@ -142,10 +142,7 @@ fn facts(files: &[DataFile]) -> String {
     table.trim_fmt()
 }
 
-fn warnings(study: &Study, files: &[DataFile], estimate: &Estimate) -> Vec<String> {
-    let of_files = files.iter().flat_map(|file| {
-        file.table.description.warnings.iter().map(|text| format!("`{}`: {text}", file.name))
-    });
+fn warnings(study: &Study, estimate: &Estimate) -> Vec<String> {
     let failures = estimate.failures.iter().take(FAILURES_SHOWN).map(|failure| {
         format!(
             "In a trial on `{}`, {} failed: {}",
@@ -156,7 +153,7 @@ fn warnings(study: &Study, files: &[DataFile], estimate: &Estimate) -> Vec<Strin
     });
     let unshown = estimate.failures.len().saturating_sub(FAILURES_SHOWN);
     let more = (unshown > 0).then(|| format!("So did {}.", counted(unshown, "more pipeline")));
-    of_files.chain(plan::warnings(study)).chain(failures).chain(more).collect()
+    plan::warnings(study).into_iter().chain(failures).chain(more).collect()
 }
 
 fn cost(estimate: &Estimate, memory: Memory, threads: usize) -> String {

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use sim_core::data::class_counts;
-use sim_core::evaluate::resample;
 use sim_core::reduce::Reducer;
-use sim_core::{Context, Dataset, Failure, Method, Pipeline, Resampled};
+use sim_core::{Method, Pipeline};
 use store::OutputFile;
-use table::{Original, Output, OutputFormat};
+use table::{Original, Output, OutputFormat, Resampling};
 
 use crate::error::{Error, Result};
-use crate::method_argument::{self, Resampling};
+use crate::method_argument;
 use crate::output::note;
 use crate::table_arguments::TableArguments;
 
@@ -24,7 +23,7 @@ const STDOUT: &str = "-";
 pub struct Arguments {
     /// The resampler, such as `smote` or `'dirichlet-extsmote(k=3, ratio=0.5)'`
     #[arg(long, value_parser = method_argument::parse_resampling)]
-    method: Resampling,
+    method: method_argument::Resampling,
     /// Resample in the latent space of `pca` or `autoencoder`, and decode the new rows
     #[arg(long, value_parser = method_argument::parse::<dyn Reducer>)]
     reducer: Option<Method<dyn Reducer>>,
@@ -50,10 +49,11 @@ impl Arguments {
         let original = self.table.load(Original::load)?;
         self.table.describe(&original.table.description);
         let data = &original.table.data;
-        let context = Context::new(self.table.seed().child("resampler"));
-        let resampled = Failure::catch(self.method.name, || self.resample(data, &context))
+        let Resampling { rows: resampled, notes } = original
+            .table
+            .resample(&self.pipeline(), self.table.scale(), self.table.seed())
             .map_err(Error::input)?;
-        context.into_notes().iter().for_each(|text| note(format!("note: {text}")));
+        notes.iter().for_each(|text| note(format!("note: {text}")));
         let output = (original.resampled(&resampled, self.mark.as_deref())).map_err(|cause| {
             Error::input(format!("{cause}; choose another name with --mark=NAME"))
         })?;
@@ -70,25 +70,13 @@ impl Arguments {
         Ok(())
     }
 
-    /// With the new rows in the table's own units and level codes.
-    fn resample(
-        &self,
-        data: &Dataset,
-        context: &Context,
-    ) -> std::result::Result<Resampled, Failure> {
+    fn pipeline(&self) -> Pipeline {
         let mut pipeline = Pipeline::of(Method::named("none").expect("it is registered"));
-        pipeline.set(self.method.resampler.clone());
-        self.reducer
-            .iter()
-            .chain(&self.method.reducer)
-            .take(1)
-            .for_each(|it| pipeline.set(it.clone()));
-        let reducing = Context::new(self.table.seed().child("reducer"));
-        let rows = resample(&pipeline, data.whole(), self.table.scale(), [&reducing, context])?;
-        Ok(Resampled {
-            synthetic: rows.transform.restore(rows.resampled.synthetic.view()),
-            ..rows.resampled
-        })
+        pipeline.resampler = self.method.resampler.clone();
+        if let Some(reducer) = self.reducer.as_ref().or(self.method.reducer.as_ref()) {
+            pipeline.reducer = reducer.clone();
+        }
+        pipeline
     }
 
     fn format(&self) -> Result<OutputFormat> {

@@ -80,7 +80,8 @@ def plain(column):
 
 
 def compare(path, expected, target, positive, left_out, scratch):
-    options = ("--target", target, "--positive", positive)
+    # Each column is a feature only if one-hot columns are not joined.
+    options = ("--target", target, "--positive", positive, "--numeric", "*")
     labels = plain(expected.iloc[:, target - 1])
     positives = (labels == labels.dtype.type(positive)).sum()
     found = facts(path, *options)

@@ -84,7 +84,7 @@ fn resample_keeps_the_file_and_adds_rows_in_its_units() {
             assert!((60.5..=70.5).contains(&row[3].parse::<f64>().unwrap()), "{row:?}");
             assert!(["north", "south", "west"].contains(&row[4]));
         }
-        assert!(rows.iter().any(|row| row[1].contains('.')), "whole numbers are not truncated");
+        assert!(rows.iter().all(|row| !row[1].contains('.')), "whole numbers stay whole");
     }
 }
 
@@ -102,6 +102,55 @@ fn resample_decodes_rows_from_a_latent_space() {
     }
     folder.assert_refuses("resample", "--method deep-extsmote(latnet=2) -o -", "`latent`?");
     folder.assert_refuses("resample", "--method deep-extsmote --reducer pca -o -", "own reducer");
+}
+
+/// The new rows that `method` adds to a table of flags, counts, amounts and one-hot columns.
+fn new_rows(arguments: &str) -> Vec<Vec<f64>> {
+    let mut stream = Seed::new(3).stream();
+    let row = |row: usize| {
+        let (y, x) = (usize::from(row.is_multiple_of(5)), normal(&mut stream));
+        let amount = if row.is_multiple_of(3) { 0.0 } else { 50.0 * normal(&mut stream).abs() };
+        let ward = ["1,0,0", "0,1,0", "0,0,1"][row / 2 % 3];
+        format!("{:.3},{},{},{amount:.2},{ward},{y}\n", x + y as f64, row % 2, row % 7)
+    };
+    let table = "x,smoker,kids,amount,ward_a,ward_b,ward_c,y\n".to_owned()
+        + &String::from_iter((0..200).map(row));
+    let output = Folder::with(&table).output("resample", &format!("--method {arguments} -o -"));
+    let added = output.strip_prefix(&table).expect("the file comes first, unchanged").lines();
+    added.map(|line| line.split(',').map(|cell| cell.parse().unwrap()).collect()).collect()
+}
+
+#[test]
+fn resample_writes_only_values_that_a_column_could_hold() {
+    for method in ["smote", "svm-smote", "dirichlet-extsmote", "smote --reducer pca(components=2)"]
+    {
+        let rows = new_rows(method);
+        assert_eq!(rows.len(), 120);
+        for row in rows {
+            assert!([1, 4, 5, 6].iter().all(|&flag| [0.0, 1.0].contains(&row[flag])), "{row:?}");
+            assert!(row[2].fract() == 0.0 && (0.0..=6.0).contains(&row[2]), "{row:?}");
+            assert!(row[3] >= 0.0 && row[4] + row[5] + row[6] == 1.0, "{row:?}");
+        }
+    }
+    assert!(new_rows("smote(k=30) --numeric smoker").iter().any(|row| row[1].fract() != 0.0));
+}
+
+#[test]
+fn the_flags_of_a_table_are_its_keys() {
+    let folder = Folder::with(&patients());
+    let reading = |arguments| folder.run("resample", &format!("--method none -o - {arguments}")).2;
+    assert!(
+        reading("--missing dose=0,1").contains("`count`, `dose` (18 missing)"),
+        "{}",
+        reading("--missing dose=0,1")
+    );
+    assert!(reading("--group ward --duplicates apart").contains("groups: 3"));
+    folder.assert_refuses("select", "--method rfe --duplicates some", "`together` or `apart`");
+
+    let folder = Folder::with(&measurements(80, 6, 12.0));
+    fs::write(folder.0.path().join("test.csv"), measurements(30, 7, 12.0)).unwrap();
+    let found = folder.selection("--method rfe --test-path test.csv");
+    assert_eq!((&found["chosen_on_rows"], &found["test_rows"]), (&json!(80), &json!([30])));
 }
 
 #[test]

@@ -51,16 +51,22 @@ impl Copies {
         if self.count == 0 {
             return groups.map(<[u32]>::to_vec);
         }
-        // A union-find forest, whose roots are the first rows of their sets.
-        let mut parents = self.originals.clone();
-        let mut first_rows = BTreeMap::new();
-        for (row, &group) in (0..).zip(groups.unwrap_or_default()) {
-            let first = *first_rows.entry(group).or_insert(row);
-            let roots = [root(&mut parents, row), root(&mut parents, first)];
-            parents[roots[0].max(roots[1]) as usize] = roots[0].min(roots[1]);
-        }
-        Some((0..parents.len() as u32).map(|row| root(&mut parents, row)).collect())
+        Some(join_groups(&self.originals, groups.unwrap_or_default()))
     }
+}
+
+/// The groups in which rows stay together if they do in either grouping. `first_rows` has the first
+/// row of each row's group, as the result does; `groups` may have any numbers.
+pub fn join_groups(first_rows: &[u32], groups: &[u32]) -> Vec<u32> {
+    // A union-find forest, whose roots are the first rows of their sets.
+    let mut parents = first_rows.to_vec();
+    let mut first_of_group = BTreeMap::new();
+    for (row, &group) in (0..).zip(groups) {
+        let first = *first_of_group.entry(group).or_insert(row);
+        let roots = [root(&mut parents, row), root(&mut parents, first)];
+        parents[roots[0].max(roots[1]) as usize] = roots[0].min(roots[1]);
+    }
+    (0..parents.len() as u32).map(|row| root(&mut parents, row)).collect()
 }
 
 fn root(parents: &mut [u32], mut row: u32) -> u32 {

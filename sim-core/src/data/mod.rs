@@ -8,7 +8,7 @@ mod resampled;
 mod sample;
 mod training;
 
-pub use copies::Copies;
+pub use copies::{Copies, join_groups};
 pub(crate) use dataset::count_informative;
 pub use dataset::{Dataset, Feature, Part, Shape};
 pub use limits::{MAX_FEATURES, MAX_ROWS, MAX_VALUES};

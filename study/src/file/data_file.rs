@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sim_core::Source;
 use sim_core::generate::SubsampleSizes;
@@ -16,7 +16,7 @@ use super::error::Fault;
 use super::factor::{Combination, cross, label_text, within_limit};
 use super::file_names::{self, Naming};
 use super::method::Written;
-use super::paths::matches;
+use super::paths::{matches, one_match};
 use super::placed::Placed;
 use crate::snapshot::table_id;
 use crate::{Id, MAX_SCENARIOS, Scenario};
@@ -24,12 +24,14 @@ use crate::{Id, MAX_SCENARIOS, Scenario};
 /// The `kind` of a block that reads data files.
 pub(super) const KIND: &str = "file";
 
-/// The rows of a data file: CSV or other delimited text, ARFF, KEEL, xlsx or Parquet, gzipped or
-/// not. Each replicate splits them anew.
+/// The rows of a data file: CSV or other delimited text, ARFF, KEEL, LIBSVM, xlsx or Parquet,
+/// gzipped or not. Each replicate splits them anew.
 #[derive(Deserialize, JsonSchema)]
 struct Location {
     /// The file, relative to the study file. A glob such as "data/*.csv" gives one scenario a file.
     path: String,
+    /// A second file with the same columns, whose rows are the test rows of every replicate.
+    test_path: Option<String>,
     /// Where the file comes from. The error for a missing file repeats it.
     origin: Option<String>,
 }
@@ -52,7 +54,23 @@ pub struct DataFile {
     /// Its rows, and how they were read.
     pub table: Table,
     id: Id,
+    reading: Reading,
+}
+
+/// All that decides what is made of a file.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+struct Reading {
+    #[serde(flatten)]
     options: Options,
+    /// As the study file writes it.
+    test_path: Option<String>,
+}
+
+impl DataFile {
+    /// What was left out of it, or decided about it, without the user's asking.
+    pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
+        self.table.description.warnings.iter().map(|text| format!("`{}`: {text}", self.name))
+    }
 }
 
 /// Reads each file once for each set of options.
@@ -91,12 +109,13 @@ impl<'a> Files<'a> {
         let lists_paths = factors.iter().any(|it| it.key == "path" && it.levels.len() > 1);
         let mut scenarios = Vec::new();
         for settings in cross(&factors, written.span)? {
-            let Location { path, origin } = part(&settings)?;
+            let Location { path, test_path, origin } = part(&settings)?;
             let (options, sizes): (Options, SubsampleSizes) = (part(&settings)?, part(&settings)?);
+            let reading = Reading { options, test_path };
             let paths = matches(self.folder, &path, origin.as_deref())
                 .map_err(|message| Fault::new(settings.place("path"), message))?;
             for path in &paths {
-                let position = self.load(path, &options, &settings)?;
+                let position = self.load(path, &reading, &settings)?;
                 let given = written.name.map(str::to_owned);
                 self.uses.push((
                     position,
@@ -124,16 +143,21 @@ impl<'a> Files<'a> {
     fn load(
         &mut self,
         path: &Path,
-        options: &Options,
+        reading: &Reading,
         settings: &Combination,
     ) -> Result<usize, Fault> {
-        let known = self.read.iter().position(|it| it.path == path && it.options == *options);
+        let known = self.read.iter().position(|it| it.path == path && it.reading == *reading);
         if known.is_none() {
-            let table = Table::load(path, options).map_err(|error| {
-                Fault::new(settings.place(error.key.unwrap_or("path")), error.to_string())
-            })?;
-            let (id, path, options) = (table_id(&table.data), path.to_owned(), options.clone());
-            self.read.push(DataFile { name: String::new(), path, table, id, options });
+            let test_path =
+                reading.test_path.as_deref().map(|it| one_match(self.folder, it)).transpose();
+            let test_path =
+                test_path.map_err(|message| Fault::new(settings.place("test_path"), message))?;
+            let table =
+                Table::load(path, test_path.as_deref(), &reading.options).map_err(|error| {
+                    Fault::new(settings.place(error.key.unwrap_or("path")), error.to_string())
+                })?;
+            let (id, path, reading) = (table_id(&table.data), path.to_owned(), reading.clone());
+            self.read.push(DataFile { name: String::new(), path, table, id, reading });
         }
         let id = self.read[known.unwrap_or(self.read.len() - 1)].id;
         Ok(self.read.iter().position(|it| it.id == id).expect("it was read"))
@@ -157,5 +181,5 @@ fn columns(file: &DataFile) -> serde_json::Map<String, Value> {
         };
         (!text.is_empty()).then(|| (key.clone(), text.into()))
     };
-    json!(file.options).as_object().into_iter().flatten().filter_map(text).collect()
+    json!(file.reading).as_object().into_iter().flatten().filter_map(text).collect()
 }

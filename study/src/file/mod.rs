@@ -153,6 +153,7 @@ fn parse(
         Fault::new(span, refusal.to_string())
     })?;
     let study = study.with_code(externals.code.into_inner(), externals.interpreters);
+    let study = study.with_warnings(files.iter().flat_map(DataFile::warnings));
     Ok(Loaded { study: study.stopping_at(precision), files })
 }
 

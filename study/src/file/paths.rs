@@ -38,7 +38,8 @@ pub(super) fn matches(
 ) -> Result<Vec<PathBuf>, String> {
     let (folder, written) = anchor(folder, written);
     let path = folder.join(written);
-    if path.is_dir() {
+    let is_file = |path: &PathBuf| !path.is_dir() || table::is_one_table(path);
+    if !is_file(&path) {
         return Err(format!("{} is a folder; `*` after it takes its files", path.display()));
     }
     if path.exists() {
@@ -49,12 +50,20 @@ pub(super) fn matches(
     let found = glob::glob_with(&pattern.to_string_lossy(), options)
         .map_err(|error| format!("`{written}` is neither a file nor a glob: {}", error.msg))?;
     let mut paths = found.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
-    paths.retain(|path| !path.is_dir());
+    paths.retain(is_file);
     if paths.is_empty() {
         let origin = origin.map(|origin| format!("\nIt comes from {origin}")).unwrap_or_default();
         return Err(format!("there is no file {}; {}{origin}", path.display(), advice(&path)));
     }
     Ok(paths)
+}
+
+/// The one file that a path names.
+pub(super) fn one_match(folder: &Path, written: &str) -> Result<PathBuf, String> {
+    match <[PathBuf; 1]>::try_from(matches(folder, written, None)?) {
+        Ok([path]) => Ok(path),
+        Err(paths) => Err(format!("`{written}` must name one file, and it names {}", paths.len())),
+    }
 }
 
 fn advice(missing: &Path) -> String {

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use serde_json::{Map, Value};
 use sim_core::method::{Description, Entry, Family, same_name};
 use sim_core::metrics::{Metric, MetricColumn};
 use sim_core::model::Model;
@@ -10,7 +11,7 @@ use sim_core::pipeline::{FamilyVisitor, ValidateOn, visit_family};
 use sim_core::reduce::Reducer;
 use sim_core::resample::Resampler;
 use sim_core::select::{Order, Strategy};
-use sim_core::{Method, Pipeline};
+use sim_core::{Invalid, Method, Pipeline};
 
 use super::error::Fault;
 use super::external::Externals;
@@ -305,10 +306,27 @@ fn resamplers(node: &Node, externals: &Externals) -> Result<Vec<Resampling>, Fau
     Ok(all)
 }
 
+type Expansion = (Method<dyn Reducer>, Method<dyn Resampler>);
+
 impl Shorthand {
     fn entries(self) -> (&'static Entry<dyn Reducer>, &'static Entry<dyn Resampler>) {
         let entries = Entry::find(self.reducer).ok().zip(Entry::find(self.resampler).ok());
         entries.expect("both are registered")
+    }
+
+    /// The two methods that it stands for, each with those of `parameters` that are its own.
+    ///
+    /// # Errors
+    /// If neither method has one of the parameters, or a value is out of range.
+    pub fn expand(self, parameters: Map<String, Value>) -> Result<Expansion, Invalid> {
+        let ((reducer, resampler), all) = (self.entries(), deep_extsmote_listing().description);
+        parameters.keys().try_for_each(|key| all.parameter(self.name, key).map(drop))?;
+        let (own, rest) = parameters.into_iter().partition(|(key, _)| self.is_resamplers(key));
+        Ok((reducer.build(&rest)?, resampler.build(&own)?))
+    }
+
+    fn is_resamplers(self, key: &str) -> bool {
+        self.entries().1.description.parameter(self.name, key).is_ok()
     }
 }
 
@@ -327,12 +345,12 @@ pub(super) fn deep_extsmote_listing() -> Listing {
 fn deep_extsmote(written: &Written) -> Result<Vec<Resampling>, Fault> {
     let (reducer, resampler) = DEEP_EXTSMOTE.entries();
     let factors = written.factors(&[&resampler.description, &reducer.description])?;
-    let resamples = |key: &str| resampler.description.parameters.iter().any(|it| it.name == key);
     let split = |all: &Combination| {
-        let (own, rest) = (all.only(resamples), all.only(|key| !resamples(key)));
+        let methods = DEEP_EXTSMOTE.expand(all.values()).map_err(|invalid| all.fault(invalid))?;
+        let label = all.only(|key| !DEEP_EXTSMOTE.is_resamplers(key)).label(reducer.name, None);
+        let implied = Choice { method: methods.0, label, span: all.span.clone() };
         let label = all.label(DEEP_EXTSMOTE.name, written.name);
-        let implied = Choice::build(reducer, &rest, rest.label(reducer.name, None))?;
-        Ok((Choice::build(resampler, &own, label)?, Some(implied)))
+        Ok((Choice { method: methods.1, label, span: all.span.clone() }, Some(implied)))
     };
     cross(&factors, written.span)?.iter().map(split).collect()
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use sim_core::data::MAX_VALUES;
 use sim_core::generate::Subsample;
 use sim_core::{Dataset, Feature, Source};
@@ -32,13 +32,33 @@ pub enum Attachment {
 struct Header {
     rows: usize,
     features: Arc<[Feature]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    groups: Option<Vec<u32>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    test_rows: Option<usize>,
+}
+
+fn header(table: &Dataset) -> Value {
+    let (rows, features, groups) =
+        (table.y.len(), Arc::clone(&table.features), table.groups.clone());
+    let test_rows = Some(table.test_rows).filter(|&count| count > 0);
+    super::plain(&Header { rows, features, groups, test_rows })
+}
+
+/// The id of a whole table. Groups and test rows count only where it has them.
+fn content_id(values: Id, header: &Value) -> Id {
+    let mut parts = vec![json!(values), header["features"].clone()];
+    parts.extend(["groups", "test_rows"].into_iter().filter_map(|key| header.get(key).cloned()));
+    Id::of(parts.into())
 }
 
 impl Attachment {
     /// Writes its stored form.
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
         match self {
-            Self::Table(table) => write_header(table, out).and_then(|()| write_values(table, out)),
+            Self::Table(table) => {
+                writeln!(out, "{}", header(table)).and_then(|()| write_values(table, out))
+            }
             Self::Code(code) => code.write(out),
         }
     }
@@ -78,17 +98,17 @@ impl Snapshot {
         }
         let (mut line, mut hasher) = (String::new(), blake3::Hasher::new());
         stored.read_line(&mut line)?;
-        let header: serde_json::Value = serde_json::from_str(&line)?;
+        let header: Value = serde_json::from_str(&line)?;
         let values = Id::from(hasher.update_reader(stored)?.finalize());
         let row_bytes = 1 + 8 * header["features"].as_array().map_or(0, Vec::len) as u64;
-        let intact = Id::of(json!([values, header["features"]])) == id
-            && header["rows"] == hasher.count() / row_bytes;
+        let intact =
+            content_id(values, &header) == id && header["rows"] == hasher.count() / row_bytes;
         intact.then_some(()).ok_or_else(|| io::Error::other("its content has changed"))
     }
 }
 
-/// A table's identity: its features' names and levels, its values and its classes. Neither its
-/// file's format nor what was left out of the file counts.
+/// A table's identity: its features' names and levels, its values, classes, groups and test rows.
+/// Neither its file's format nor what was left out of the file counts.
 pub fn table_id(table: &Dataset) -> Id {
     ids(table).0
 }
@@ -103,12 +123,7 @@ fn ids(table: &Dataset) -> (Id, Id) {
     let mut hasher = blake3::Hasher::new();
     write_values(table, &mut hasher).expect("hashing cannot fail");
     let values = Id::from(hasher.finalize());
-    (Id::of(json!([values, table.features])), values)
-}
-
-fn write_header(table: &Dataset, out: &mut impl Write) -> io::Result<()> {
-    let header = Header { rows: table.y.len(), features: Arc::clone(&table.features) };
-    writeln!(out, "{}", super::plain(&header))
+    (content_id(values, &header(table)), values)
 }
 
 fn write_values(table: &Dataset, out: &mut impl Write) -> io::Result<()> {
@@ -125,7 +140,7 @@ fn write_values(table: &Dataset, out: &mut impl Write) -> io::Result<()> {
 pub(super) fn read_table(mut stored: impl BufRead) -> io::Result<Dataset> {
     let mut line = String::new();
     stored.read_line(&mut line)?;
-    let Header { rows, features } = serde_json::from_str(&line)?;
+    let Header { rows, features, groups, test_rows } = serde_json::from_str(&line)?;
     let count = rows.saturating_mul(features.len().max(1));
     if count > MAX_VALUES {
         return Err(io::Error::other("its size is past the limit"));
@@ -138,6 +153,11 @@ pub(super) fn read_table(mut stored: impl BufRead) -> io::Result<Dataset> {
         values.extend(row.iter().copied().map(f64::from_le_bytes));
     }
     let x = Array2::from_shape_vec((rows, features.len()), values).expect("whole rows were read");
-    Dataset::new(x, classes.into_iter().map(|class| class != 0).collect(), features)
-        .map_err(io::Error::other)
+    let table = Dataset::new(x, classes.into_iter().map(|class| class != 0).collect(), features);
+    let table = table.and_then(|table| table.with_test_rows(test_rows.unwrap_or(0)));
+    match groups {
+        Some(groups) => table.and_then(|table| table.with_groups(groups)),
+        None => table,
+    }
+    .map_err(io::Error::other)
 }

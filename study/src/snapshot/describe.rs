@@ -52,6 +52,7 @@ impl Snapshot {
             pipelines: vec![self.pipelines[pipeline].clone()],
             code: self.code.clone(),
             interpreters: self.interpreters.clone(),
+            warnings: Vec::new(),
             text: String::new(),
             ..*self
         }

@@ -62,6 +62,9 @@ pub struct Snapshot {
     /// How external methods are run.
     #[serde(default, skip_serializing_if = "Interpreters::is_default")]
     pub interpreters: Interpreters,
+    /// What a reader should know about the data, such as rows that were left out. No id has them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// The study file.
     pub text: String,
 }

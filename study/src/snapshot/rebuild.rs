@@ -102,7 +102,7 @@ impl Snapshot {
             Ok((id, Arc::new(code.map_err(|cause| RebuildError::Attachment { what, cause })?)))
         });
         let study = study.with_code(code.collect::<Result<_, _>>()?, self.interpreters.clone());
-        Ok(study.stopping_at(self.precision.clone()))
+        Ok(study.with_warnings(self.warnings.clone()).stopping_at(self.precision.clone()))
     }
 
     /// The stages that both snapshots use, in different versions, such as "model forest".

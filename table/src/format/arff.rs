@@ -4,21 +4,26 @@ use foldhash::HashSet;
 
 use super::text::{Lines, Text};
 use super::tokens::{Dialect, QuoteError};
-use crate::cell::is_missing;
+use crate::cell::{MISSING, folded, is_missing};
 use crate::error::{ReadError, quoted};
-use crate::grid::check_size;
+use crate::grid::{Purpose, check_size};
 use crate::layout::{Heading, Layout};
 use crate::number;
-use crate::record::{Record, Records};
+use crate::record::{Record, Records, is_enough};
 
 const COMMAS: Dialect = Dialect { has_commas: true, is_arff: true };
 const SPACES: Dialect = Dialect { has_commas: false, is_arff: true };
 
+/// Whether one of the first lines declares a relation or an attribute.
 pub fn is_arff(text: &Text) -> Result<bool, ReadError> {
-    let mut line = String::new();
-    next_line(&mut text.lines()?, &mut line)?;
-    let keyword = word(&line).0.to_ascii_lowercase();
-    Ok(keyword == "@relation" || keyword == "@attribute")
+    let (mut lines, mut line, mut seen, mut bytes) = (text.lines()?, String::new(), 0, 0);
+    while !is_enough(seen, bytes) && next_line(&mut lines, &mut line)? {
+        if ["@relation", "@attribute"].iter().any(|it| it.eq_ignore_ascii_case(word(&line).0)) {
+            return Ok(true);
+        }
+        (seen, bytes) = (seen + 1, bytes + line.len());
+    }
+    Ok(false)
 }
 
 /// A file whose header has been read.
@@ -26,14 +31,20 @@ pub struct Arff {
     lines: Lines,
     line: String,
     attributes: Vec<Attribute>,
+    /// The names under KEEL's `@inputs` and `@outputs`, in any letter case.
+    inputs: HashSet<String>,
+    outputs: HashSet<String>,
 }
 
 pub fn open(text: &Text) -> Result<Arff, ReadError> {
     let (mut lines, mut line, mut attributes) = (text.lines()?, String::new(), Vec::new());
+    let (mut inputs, mut outputs) = (HashSet::default(), HashSet::default());
     while next_line(&mut lines, &mut line)? {
         let (keyword, rest) = word(&line);
         let read = match &keyword.to_ascii_lowercase()[..] {
-            "@relation" | "@input" | "@inputs" | "@output" | "@outputs" => Ok(()),
+            "@relation" => Ok(()),
+            "@input" | "@inputs" => add_names(rest, &mut inputs),
+            "@output" | "@outputs" => add_names(rest, &mut outputs),
             "@attribute" => Attribute::read(rest).and_then(|attribute| {
                 attributes.push(attribute);
                 check_size(1, attributes.len())
@@ -41,9 +52,9 @@ pub fn open(text: &Text) -> Result<Arff, ReadError> {
             "@data" if attributes.is_empty() => {
                 Err(ReadError::new("no `@attribute` comes before `@data`"))
             }
-            "@data" => return Ok(Arff { lines, line, attributes }),
+            "@data" => return Ok(Arff { lines, line, attributes, inputs, outputs }),
             _ => Err(ReadError::new(format!(
-                "expected `@attribute` or `@data`, not {}",
+                "expected `@attribute` or `@data`, not {}; a comment starts with `%`",
                 quoted(keyword)
             ))),
         };
@@ -52,11 +63,36 @@ pub fn open(text: &Text) -> Result<Arff, ReadError> {
     Err(ReadError::new("the file ends before `@data`"))
 }
 
+fn add_names(list: &str, names: &mut HashSet<String>) -> Result<(), ReadError> {
+    let list = levels(&format!("{}}}", list.split(" %").next().unwrap_or(list)));
+    let list = list.ok_or_else(|| ReadError::new("the quotes of these names do not match"))?;
+    names.extend(list.iter().map(|name| folded(name)));
+    Ok(())
+}
+
 impl Arff {
     pub fn layout(self) -> Layout {
-        let heading = |it: Attribute| Heading { is_nominal: it.is_nominal(), name: it.name };
-        let headings = self.attributes.into_iter().map(heading).collect();
-        Layout { headings, has_header: true, first_line: 0, warning: None }
+        let names: HashSet<String> = self.attributes.iter().map(|it| folded(&it.name)).collect();
+        // Some published files misspell an input, and then the list says nothing of the others.
+        let lists_inputs = !self.inputs.is_empty() && self.inputs.is_subset(&names);
+        let purpose = |name: &String| match self.inputs.contains(name) {
+            true => Purpose::Input,
+            false if lists_inputs || self.outputs.contains(name) => Purpose::NotInput,
+            false => Purpose::Unstated,
+        };
+        let heading = |attribute: &Attribute| {
+            let is_level = |mark: &&str| {
+                !["", "?", "<null>"].contains(mark) && attribute.levels.contains(*mark)
+            };
+            Heading {
+                name: attribute.name.clone(),
+                is_nominal: attribute.is_nominal(),
+                is_text: attribute.is_text,
+                purpose: purpose(&folded(&attribute.name)),
+                levels_like_missing: MISSING.into_iter().filter(is_level).collect(),
+            }
+        };
+        Layout::declared(self.attributes.iter().map(heading).collect())
     }
 
     fn split(&self, record: &mut Record) -> Result<(), ReadError> {
@@ -126,6 +162,7 @@ struct Attribute {
     name: String,
     /// Empty unless it is nominal.
     levels: HashSet<String>,
+    is_text: bool,
     /// Its value in a sparse row that leaves it out.
     omitted: String,
 }
@@ -135,18 +172,22 @@ impl Attribute {
     fn read(text: &str) -> Result<Self, ReadError> {
         let (name, kind) = token(text, &[' ', '\t', '{'])
             .ok_or_else(|| ReadError::new("the quotes of this name do not match"))?;
-        let mut attribute = Self { name, levels: HashSet::default(), omitted: "0".to_owned() };
+        let mut attribute =
+            Self { name, levels: HashSet::default(), is_text: false, omitted: "0".to_owned() };
         if let Some(list) = kind.strip_prefix('{') {
             let levels = levels(list)
                 .ok_or_else(|| ReadError::new("a list of levels is `{a, b, ...}`, on one line"))?;
             attribute.omitted.clone_from(&levels[0]);
             attribute.levels.extend(levels);
+            // `{very low}` may be one level, too.
+            attribute.levels.extend(token(list, &[',', '}']).map(|first| first.0));
             return Ok(attribute);
         }
         // KEEL follows the type with a range.
         let kind = &kind[..kind.bytes().take_while(u8::is_ascii_alphabetic).count()];
         match &kind.to_ascii_lowercase()[..] {
-            "numeric" | "real" | "integer" | "string" | "date" => Ok(attribute),
+            "numeric" | "real" | "integer" | "date" => Ok(attribute),
+            "string" => Ok(Self { is_text: true, ..attribute }),
             _ => Err(ReadError::new(format!(
                 "the type of {} must be numeric, real, integer, string, date or a list of levels, not {}",
                 quoted(&attribute.name),
@@ -169,15 +210,19 @@ impl Attribute {
     }
 }
 
-/// Reads `a, b}`.
+/// Reads `a, b}`, or `a b}`.
 fn levels(mut list: &str) -> Option<Vec<String>> {
+    let has_commas = token(list, &[',', '}'])?.1.starts_with(',');
+    let ends: &[char] = if has_commas { &[',', '}'] } else { &[' ', '\t', ',', '}'] };
     let mut levels = Vec::new();
     loop {
-        let (level, rest) = token(list, &[',', '}'])?;
+        let (level, rest) = token(list, ends)?;
         levels.push(level);
-        match rest.strip_prefix(',') {
-            Some(rest) => list = rest,
-            None => return rest.starts_with('}').then_some(levels),
+        match rest.chars().next()? {
+            '}' => return Some(levels),
+            ',' => list = &rest[1..],
+            _ if has_commas => return None,
+            _ => list = rest,
         }
     }
 }

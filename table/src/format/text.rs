@@ -20,7 +20,9 @@ const BUFFER: usize = 1 << 16;
 
 /// The bytes of the file at `path`, after gzip is undone.
 pub fn bytes(path: &Path) -> Result<Box<dyn Read>, ReadError> {
-    if !path.metadata()?.is_file() {
+    if path.is_dir() {
+        return Err(ReadError::new("this is a folder, and not one of Parquet parts"));
+    } else if !path.metadata()?.is_file() {
         return Err(ReadError::new("this is not a regular file"));
     }
     let mut file = BufReader::with_capacity(BUFFER, File::open(path)?);

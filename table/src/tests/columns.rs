@@ -110,7 +110,7 @@ fn categories_are_taken_as_declared() {
     let levels = |content: &str, settings| {
         load_with(content, settings).unwrap().data.features[0].levels.clone().unwrap()
     };
-    let doors = with_column(30, |row| ["10", "2", "2.0", "more"][row % 4].into());
+    let doors = with_column(30, |row| ["10", "2", "2.0", "more"][row / 2 % 4].into());
     assert_eq!(levels(&doors, json!({ "categorical": 1 })), ["2", "10", "more"]);
     let genotypes = with_column(30, |row| ["AA", "Aa", "aa"][row % 3].into());
     assert!(super::refusal(&genotypes, json!({})).contains("write them alike"));
@@ -127,9 +127,8 @@ fn an_identifier_is_left_out_with_a_warning_unless_kept() {
         with_column(60, |row| shuffled(row).to_string()),
         with_column(60, |row| (row + row / 5).to_string()),
         with_column(60, |row| format!("P{row:03}")),
-        with_column(60, |row| format!("{:02}/0{}/2020", row % 30 + 1, row / 30 + 1)),
-        named("patient_id"),
-        named("PassengerId"),
+        with_column(60, |row| (row * 1009).to_string()).replacen('a', "PassengerId", 1),
+        with_column(60, |row| format!("{}{}", ["AB ", "", "", ""][row % 4], 1000 + row * 37)),
         named("Unnamed: 0"),
         named(""),
     ] {
@@ -149,10 +148,10 @@ fn an_identifier_is_left_out_with_a_warning_unless_kept() {
 
 #[test]
 fn the_description_says_what_became_of_each_column() {
-    let content = "id,x,x,kind,none,note,y\n1,1,,a,,u,p\n2,2,3,b,,v,q\n3,2,3,b,,v,q\n4,1,1,a,,v,\n";
-    let expected = "format: text separated by `,`\npositive: 1 row labelled `p`\nnegative: 2 rows labelled `q`\n\
-        left out: 1 row without a label\ntarget: `y`\nnumeric (2): `x`, `x.3` (1 missing)\ncategorical: `kind` (2 levels)\n\
-        dropped: `note`\nleft out as identifiers: `id`\nleft out as empty: `none`";
+    let content = "id,x,x,kind,none,note,y\n1,1,,a,,u,p\n2,2,3,b,,v,q\n3,2,3,c,,v,q\n4,1,1,a,,v,\n5,3,4,b,,v,q\n";
+    let expected = "format: text separated by `,`\npositive: 1 row labelled `p`\nnegative: 3 rows labelled `q`\n\
+        left out: 1 row without a label\ntarget: `y`\nnumeric: `x`\ntwo-valued: `x.3` (1 missing)\n\
+        categorical: `kind` (3 levels)\ndropped: `note`\nleft out as identifiers: `id`\nleft out as empty: `none`";
     assert_eq!(
         load_with(content, json!({ "drop": "note" })).unwrap().description.to_string(),
         expected
@@ -190,7 +189,7 @@ fn the_shipped_files_give_the_published_counts() {
     ] {
         let path =
             Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../examples/data/{file}.csv"));
-        let shape = Table::load(&path, &options(settings.clone())).unwrap().data.shape();
+        let shape = Table::load(&path, None, &options(settings.clone())).unwrap().data.shape();
         assert_eq!((shape.rows, shape.features, shape.positives), counts, "{settings}");
     }
 }
@@ -198,7 +197,7 @@ fn the_shipped_files_give_the_published_counts() {
 #[test]
 fn a_class_called_na_is_explained() {
     const CAUSE: &str = "2 rows without a label; `NA`, `?` and the like mean \"missing\"";
-    let (two, three) = ("x,y\n1,EU\n2,NA\n4,NA\n", "x,y\n1,EU\n2,NA\n4,NA\n8,AS\n");
+    let (two, three) = ("x,y\n1,EU\n2,NA\n4,NA\n", "x,y\n1,EU\n2,NA\n4,NA\n8,AS\n9,EU\n");
     for (content, settings) in [
         (two, json!({})),
         (two, json!({ "positive": "NA" })),

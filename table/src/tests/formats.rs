@@ -32,7 +32,7 @@ fn arff_and_keel_give_the_table_of_the_csv() {
         assert_eq!(load(&content).content(), load(CLEAN).content(), "{content}");
     }
     let coded = load("@attribute a {1,2,3}\n@attribute y {0,1}\n@data\n3,0\n1.0,1\n");
-    assert_eq!(coded.data.features[0].levels.as_deref().unwrap(), ["1", "3"]);
+    assert_eq!(coded.data.features[0].levels.as_deref().unwrap(), ["3", "1"]);
 }
 
 #[test]
@@ -170,9 +170,76 @@ fn parquet_types_read_as_their_text_would() {
     ]);
     assert_refused(&content, json!({}), "0:4 `tags` has the type List");
     let table = load_with(content, json!({ "drop": "tags" })).unwrap();
-    assert_eq!(names(&table), ["price", "day"]);
+    assert_eq!(names(&table), ["price"]);
     assert_eq!(
         table.content(),
         load("price,day,y\n1.234,1970-01-01,True\n-0.005,1971-01-01,False\n").content()
     );
+}
+
+#[test]
+fn what_an_arff_or_keel_file_declares_holds() {
+    let data = "@data\n0.1,EU,7.5,0\n0.2,NA,2.5,1\n0.3,AS,1.5,0\n0.4,?,3.5,0\n";
+    let header = |levels| {
+        format!(
+            "@attribute a real\n@attribute c {{{levels}}}\n@attribute b real\n@attribute y {{0,1}}\n"
+        )
+    };
+    for levels in ["EU,NA,AS", "EU NA AS", " 'EU' 'NA'\tAS "] {
+        let table = load(header(levels) + data);
+        assert_eq!(table.data.features[1].levels.as_deref().unwrap(), ["AS", "EU", "NA"]);
+        assert_eq!(table.description.columns[1].missing, 1);
+    }
+    let keel = header("EU,NA,AS") + "@inputs a, C\n@outputs b, y\n" + data;
+    assert_eq!(names(&load(&keel)), ["a", "c"]);
+    assert_eq!(names(&load_with(&keel, json!({ "keep": "b" })).unwrap()), ["a", "c", "b"]);
+    let stray = format!("% low, middle or\n  high, as it was\n{}{data}", header("EU,NA,AS"));
+    assert_refused(stray, json!({}), "2:0 expected `@attribute` or `@data`, not `high,`");
+}
+
+#[test]
+fn libsvm_gives_the_table_of_the_csv() {
+    let expected = load("y,x1,x2,x3\n-1,9,1.5,0\n-1,0,0,0\n1,8,0,2\n-1,7,1,-1\n").content();
+    let sparse = "-1 1:9 2:1.5 # first\n-1\n+1 1:8 3:2\n\n-1 1:7 2:1 3:-1\n";
+    let dense = "-1 1:9 2:1.5 3:0\n-1 1:0 2:0 3:0\n1 1:8 2:0 3:2\n-1 1:7 2:1 3:-1\n";
+    for (content, target) in [(sparse, json!("y")), (sparse, json!(1)), (dense, json!("label"))] {
+        assert_eq!(load_with(content, json!({ "target": target })).unwrap().content(), expected);
+    }
+    assert_eq!(names(&load(sparse.replace(" 1:", " 0:"))), ["x0", "x1", "x2", "x3"]);
+    assert_refused(sparse.replace("3:2", "1:2"), json!({}), "3:0 expected `index:value`");
+    assert_refused(sparse.replace("3:2", "99999999999:2"), json!({}), "3:0 the table passes");
+}
+
+#[test]
+fn features_in_rows_are_refused_until_they_are_transposed() {
+    let (samples, labels) = ("gene,s1,s2,s3,s4,s5,s6\n", "y,a,b,a,a,b,a\n");
+    let genes =
+        |count| String::from_iter((0..count).map(|it| format!("g{it},.1,.2,.3,.4,.5,{it}.5\n")));
+    for content in [
+        [samples, &genes(2), labels].concat(),
+        [samples, labels, &genes(2)].concat(),
+        [labels, &genes(2)].concat(),
+        [samples, &genes(300), labels].concat(),
+    ] {
+        assert!(super::refusal(&content, json!({})).contains("set `transpose`"), "{content}");
+        let table = load_with(&content, json!({ "transpose": true })).unwrap();
+        assert_eq!(table.data.y, [false, true, false, false, true, false]);
+        assert_eq!((&names(&table)[..2], column(&table, 1)[5]), (&["g0", "g1"][..], 1.5));
+    }
+    let stray = [samples, "\n", &genes(2).replace("1.5", "oops"), labels].concat();
+    assert_refused(stray, json!({ "transpose": true }), "4:7 `g1` holds `oops`");
+}
+
+#[test]
+fn a_file_of_another_program_is_named_with_the_way_to_export_it() {
+    let sas = [&[0; 12][..], b"\xc2\xea\x81\x60"].concat();
+    for (start, format, way) in [
+        (&b"\x72\x02\x01\0"[..], "Stata", "export delimited"),
+        (b"<stata_dta><header>", "Stata", "export delimited"),
+        (b"$FL2@(#) IBM", "SPSS", "CSV Data"),
+        (&sas, "SAS", "PROC EXPORT"),
+    ] {
+        let refusal = super::refusal([start, &[0; 99]].concat(), json!({}));
+        assert!(refusal.contains(format) && refusal.contains(way), "{refusal}");
+    }
 }

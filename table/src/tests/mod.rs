@@ -1,8 +1,12 @@
 //! Files as users save them, and the values that they must give.
 
 mod columns;
+mod features;
 mod formats;
+mod leaks;
+mod parquet;
 mod properties;
+mod splits;
 mod text;
 mod written;
 
@@ -27,7 +31,7 @@ fn options(settings: Value) -> Options {
 }
 
 fn load_with(content: impl AsRef<[u8]>, settings: Value) -> Result<Table, TableError> {
-    Table::load(file(content).path(), &options(settings))
+    Table::load(file(content).path(), None, &options(settings))
 }
 
 #[track_caller]
@@ -59,14 +63,35 @@ fn names(table: &Table) -> Vec<&str> {
     table.data.features.iter().map(|feature| feature.name.as_str()).collect()
 }
 
+/// A feature's numbers, also where they are so few that they became levels.
 fn column(table: &Table, feature: usize) -> Vec<f64> {
-    table.data.x.column(feature).to_vec()
+    let number = |&value: &f64| match &table.data.features[feature].levels {
+        Some(levels) if !value.is_nan() => levels[value as usize].parse().unwrap(),
+        _ => value,
+    };
+    table.data.x.column(feature).iter().map(number).collect()
 }
 
 /// A table with the header `a,x,y`, whose first column is made from each row's position.
 fn with_column(rows: usize, cell: impl Fn(usize) -> String) -> String {
     let row = |row| format!("{},0.{},{}\n", cell(row), row % 7, usize::from(row % 4 == 0));
     format!("a,x,y\n{}", String::from_iter((0..rows).map(row)))
+}
+
+/// A table with `header`, whose rows are made from their positions.
+fn rows(header: &str, count: usize, row: impl Fn(usize) -> String) -> String {
+    format!("{header}\n{}", String::from_iter((0..count).map(|position| row(position) + "\n")))
+}
+
+/// A fraction that is different in each of 1,013 rows, and unrelated to their order.
+fn noise(row: usize) -> f64 {
+    (row * row * row % 1013 * 37 % 1013) as f64 / 1024.0 + 1.0 / 2048.0
+}
+
+#[track_caller]
+fn assert_warns(table: &Table, text: &str) {
+    let warnings = &table.description.warnings;
+    assert!(warnings.iter().any(|warning| warning.contains(text)), "{warnings:?}");
 }
 
 /// Every kind of cell, in the plainest CSV.

@@ -50,7 +50,7 @@ proptest! {
 
     #[test]
     fn any_table_is_the_same_as_csv_arff_sparse_arff_and_keel(mut rows in rows()) {
-        rows.extend([(Some(0.5), Some("u".into())), (Some(0.0), Some("v".into()))]);
+        rows.extend([(Some(0.5), Some("u".into())), (Some(0.0), Some("v".into())), (Some(0.25), None)]);
         let escaped = |word: &String| format!("'{}'", word.replace('\\', "\\\\").replace('\'', "\\'"));
         let levels = Vec::from_iter(rows.iter().filter_map(|row| row.1.as_ref().map(escaped))).join(", ");
         let header = format!("@relation r\n@attribute x real\n@attribute w {{{levels}}}\n@attribute y {{0,1}}\n");

@@ -9,10 +9,10 @@ use super::{CLEAN, assert_refused, column, load, load_with, names, refusal};
 fn a_clean_file_gives_its_values() {
     let table = load(CLEAN);
     assert_eq!(names(&table), ["size", "cost", "colour"]);
-    let values = "[1.5, 1200.0, 1.0, -2.0, NaN, 0.0, 0.25, 30.0, 1.0, 4.0, 45000.5, NaN]";
+    let values = "[1.5, 1200.0, 0.0, -2.0, NaN, 1.0, 0.25, 30.0, 0.0, 4.0, 45000.5, NaN]";
     assert_eq!(format!("{:?}", table.data.x.as_slice().unwrap()), values);
     assert_eq!(table.data.y, [false, true, false, false]);
-    assert_eq!(table.data.features[2].levels.as_deref().unwrap(), ["blue", "red"]);
+    assert_eq!(table.data.features[2].levels.as_deref().unwrap(), ["red", "blue"]);
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn the_usual_ways_of_saving_give_one_table() {
         each_line(|row, line| if row == 0 { line.to_owned() } else { format!("r{row},{line}") }),
     ];
     variants.extend(
-        ["NA", "?", "<null>", "NaN", "#N/A", "."]
+        ["NA", "na", "?", "<null>", "NaN", "#N/A", "."]
             .map(|mark| CLEAN.replace(",,", &format!(",{mark},"))),
     );
     let clean = load(CLEAN).content();

@@ -9,11 +9,11 @@ const SOURCE: &str = "id,size,kind,note,y\n007,1.50,True,\"=1+1\",p\n008,NA,Fals
     12345678901234567891,0,True,-,q\n010,4,False,x,other\n011,2,True,@x,\n";
 
 fn settings() -> Value {
-    json!({ "drop": "note", "positive": "p", "negative": "q" })
+    json!({ "numeric": "*", "drop": "note", "positive": "p", "negative": "q" })
 }
 
-fn write(
-    content: &str,
+pub(super) fn write(
+    content: impl AsRef<[u8]>,
     settings: Value,
     resampled: &Resampled,
     mark: Option<&str>,
@@ -26,7 +26,7 @@ fn write(
 }
 
 fn extended() -> Resampled {
-    let synthetic = array![[1.0 / 3.0, 0.0], [1.5 + 2e-16, 1.0]];
+    let synthetic = array![[1.0 / 3.0, 0.0], [1.5, 1.0]];
     Resampled { kept: vec![0, 2, 0], synthetic, labels: vec![true, true] }
 }
 
@@ -63,7 +63,12 @@ fn every_format_holds_the_same_table_and_keeps_text_as_text() {
 #[test]
 fn a_file_with_semicolons_and_decimal_commas_keeps_them() {
     let resampled = Resampled { kept: vec![0, 1], synthetic: array![[2.25]], labels: vec![true] };
-    let written =
-        write("1,5;a\n1.200;b\n", json!({ "target": 2 }), &resampled, None, OutputFormat::Csv);
+    let written = write(
+        "1,5;a\n1.200;b\n",
+        json!({ "target": 2, "positive": "b", "numeric": 1 }),
+        &resampled,
+        None,
+        OutputFormat::Csv,
+    );
     assert_eq!(String::from_utf8(written).unwrap(), "1,5;a\n1.200;b\n2,25;b\n");
 }

@@ -23,6 +23,9 @@ pub(crate) trait Rows {
 
     fn value(&self, row: usize, column: usize) -> Value<'_>;
 
+    /// The row of the file whose cell this is a copy of, if any.
+    fn origin(&self, row: usize, column: usize) -> Option<usize>;
+
     fn width(&self) -> usize {
         self.source().columns.len() + usize::from(self.added_column().is_some())
     }

@@ -11,5 +11,5 @@ mod workload;
 pub use memory::{Capacity, Memory};
 pub use outliers::minority_outliers;
 pub use time::{Estimate, TrialFailure, estimate};
-pub use warnings::warnings;
+pub use warnings::{scarcity, warnings};
 pub use workload::Workload;

@@ -10,12 +10,14 @@ use study::snapshot::ScenarioRecord;
 /// With fewer minority rows than this to test on, F1 takes only a handful of values.
 const FEW_TEST_ROWS: usize = 3;
 
-/// One sentence for each thing to know before running `study`.
+/// One sentence for each thing to know before running `study`, which has its [`scarcity`].
 pub fn warnings(study: &Study) -> Vec<String> {
-    let mut warnings = too_few_neighbours(study);
-    warnings.extend(too_few_test_rows(study));
-    warnings.extend(optimistic(study));
-    warnings
+    study.snapshot().warnings.iter().cloned().chain(optimistic(study)).collect()
+}
+
+/// One sentence for each way in which the minority's rows are too few.
+pub fn scarcity(study: &Study) -> Vec<String> {
+    too_few_neighbours(study).into_iter().chain(too_few_test_rows(study)).collect()
 }
 
 /// The scenarios that a warning is about, each with its count of minority rows.

@@ -4,42 +4,35 @@ use std::fmt;
 
 use analysis::table::printable;
 use serde_json::{Value, json};
-use sim_core::Feature;
 use sim_core::evaluate::SplitOutcome;
 use sim_core::metrics::{Input, Metrics};
-use sim_core::select::Selection;
 use study::snapshot::MetricRecord;
-use table::Table;
+use table::{SelectedFeatures, Table};
 
 /// The ranking is printed this far past the chosen features.
 const RUNNERS_UP: usize = 50;
 
 pub struct Findings<'a> {
     pub table: &'a Table,
-    /// The selection that is shown.
-    pub selection: &'a Selection,
-    /// The features that it was made from.
-    pub features: &'a [Feature],
-    /// The number of rows that it was made on.
-    pub train_rows: usize,
-    /// The splits whose test rows had no part in their choice.
-    pub scored: &'a [SplitOutcome],
-    /// The metrics over those splits.
-    pub metrics: &'a Metrics,
-    /// The same with every feature; `None` without a model.
-    pub unselected: Option<&'a Metrics>,
+    pub selected: &'a SelectedFeatures,
 }
 
 impl Findings<'_> {
     fn ranking(&self) -> impl Iterator<Item = &str> {
-        let positions = self.selection.ranking.as_deref().unwrap_or(&self.selection.kept).iter();
-        positions.map(|&position| self.features[position].name.as_str())
+        let positions = self
+            .selected
+            .selection
+            .ranking
+            .as_deref()
+            .unwrap_or(&self.selected.selection.kept)
+            .iter();
+        positions.map(|&position| self.selected.features[position].name.as_str())
     }
 
     /// For each feature of the ranking, the number of scored splits that chose it.
     fn times_chosen(&self) -> Vec<usize> {
         let mut times = std::collections::HashMap::new();
-        for name in self.scored.iter().filter_map(SplitOutcome::selected).flatten() {
+        for name in self.selected.scored.iter().filter_map(SplitOutcome::selected).flatten() {
             *times.entry(name).or_insert(0) += 1;
         }
         self.ranking().map(|name| times.get(name).copied().unwrap_or(0)).collect()
@@ -48,28 +41,35 @@ impl Findings<'_> {
     pub fn json(&self) -> Value {
         let metrics = |metrics| Value::from_iter(of_the_model(metrics));
         let shape = self.table.data.shape();
-        let curve =
-            self.selection.curve.iter().map(|point| json!({ "size": point.size, "f1": point.f1 }));
+        let curve = self
+            .selected
+            .selection
+            .curve
+            .iter()
+            .map(|point| json!({ "size": point.size, "f1": point.f1 }));
         json!({
             "data": {
                 "digest": study::snapshot::table_id(&self.table.data), "rows": shape.rows, "positive_rows": shape.positives,
                 "features": shape.features,
             },
-            "selected": Value::from_iter(self.ranking().take(self.selection.kept.len())),
+            "selected": Value::from_iter(self.ranking().take(self.selected.selection.kept.len())),
             "ranking": Value::from_iter(self.ranking()),
             "times_chosen": self.times_chosen(),
             "curve": Value::from_iter(curve),
-            "chosen_on_rows": self.train_rows,
-            "test_rows": Value::from_iter(self.scored.iter().map(|split| split.test_rows)),
-            "scores": metrics(self.metrics),
-            "scores_with_all_features": self.unselected.map(metrics),
+            "chosen_on_rows": self.selected.train_rows,
+            "test_rows": Value::from_iter(self.selected.scored.iter().map(|split| split.test_rows)),
+            "scores": metrics(&self.selected.metrics),
+            "scores_with_all_features": self.selected.unselected.as_ref().map(metrics),
         })
     }
 
     fn write_ranking(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let (size, curve, features) =
-            (&self.selection.kept.len(), &self.selection.curve, self.features);
-        let (folds, times) = (self.scored.len(), self.times_chosen());
+        let (size, curve, features) = (
+            &self.selected.selection.kept.len(),
+            &self.selected.selection.curve,
+            &self.selected.features,
+        );
+        let (folds, times) = (self.selected.scored.len(), self.times_chosen());
         let ranked: Vec<_> = self.ranking().map(printable).collect();
         let f1_at = |rank: usize| {
             curve.binary_search_by_key(&rank, |it| it.size).ok().map(|it| curve[it].f1)
@@ -113,7 +113,7 @@ impl Findings<'_> {
     }
 
     fn write_scores(&self, unselected: &Metrics, out: &mut fmt::Formatter) -> fmt::Result {
-        match self.scored {
+        match &self.selected.scored[..] {
             [split] => write!(out, "Scores on the {} rows that were held out:", split.test_rows)?,
             folds => write!(
                 out,
@@ -122,7 +122,8 @@ impl Findings<'_> {
             )?,
         }
         write!(out, "\n  {:17}  {:>8}  {:>12}", "metric", "selected", "all features")?;
-        for ((name, selected), (_, all)) in of_the_model(self.metrics).zip(of_the_model(unselected))
+        for ((name, selected), (_, all)) in
+            of_the_model(&self.selected.metrics).zip(of_the_model(unselected))
         {
             if let (Some(selected), Some(all)) = (selected, all) {
                 write!(out, "\n  {name:17}  {selected:8.3}  {all:12.3}")?;
@@ -134,8 +135,11 @@ impl Findings<'_> {
 
 impl fmt::Display for Findings<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let (size, features, train_rows) =
-            (&self.selection.kept.len(), self.features, self.train_rows);
+        let (size, features, train_rows) = (
+            &self.selected.selection.kept.len(),
+            &self.selected.features,
+            self.selected.train_rows,
+        );
         self.write_ranking(out)?;
         let chosen = Vec::from_iter(self.ranking().take(*size).map(printable)).join(", ");
         write!(
@@ -143,7 +147,7 @@ impl fmt::Display for Findings<'_> {
             "\nChose {size} of {} features on {train_rows} rows: {chosen}",
             features.len()
         )?;
-        self.unselected.map_or(Ok(()), |unselected| {
+        self.selected.unselected.as_ref().map_or(Ok(()), |unselected| {
             write!(out, "\n\n")?;
             self.write_scores(unselected, out)
         })

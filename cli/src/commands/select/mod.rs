@@ -2,15 +2,14 @@
 
 mod findings;
 
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Map, Value};
-use sim_core::evaluate::{SplitOutcome, fit};
 use sim_core::model::Model;
 use sim_core::resample::Resampler;
 use sim_core::select::Selector;
-use sim_core::{Evaluation, Method, Outcome, Pipeline, Replicate, Source};
+use sim_core::{Evaluation, Method, Pipeline};
 use table::Table;
 
 use crate::error::{Error, Result};
@@ -37,6 +36,9 @@ pub struct Arguments {
     /// Choose on all rows, and score the method by repeating it inside K folds
     #[arg(long, value_name = "K")]
     folds: Option<usize>,
+    /// A second file with the same columns, whose rows score the choice
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["folds", "test"])]
+    test_path: Option<PathBuf>,
     /// Print JSON, with the whole ranking and curve
     #[arg(long)]
     json: bool,
@@ -47,63 +49,21 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result {
         let (pipeline, evaluation) = (self.pipeline()?, self.evaluation()?);
-        let table = self.table.load(Table::load)?;
+        let table = self
+            .table
+            .load(|path, options| Table::load(path, self.test_path.as_deref(), options))?;
         self.table.describe(&table.description);
-        let (source, seed) = (Source::Table(Arc::clone(&table.data)), self.table.seed());
-        pipeline.check_against(source.shape(), &evaluation).map_err(Error::input)?;
-        pipeline.check_size(source.most_columns(), source.shape()).map_err(Error::input)?;
-
-        let mut pipelines = vec![pipeline.clone()];
-        if pipeline.model.predicts() {
-            pipelines.push(Pipeline {
-                selector: Method::named("none").map_err(Error::failure)?,
-                ..pipeline
-            });
-        }
-        let outcomes =
-            Replicate { source: &source, evaluation: &evaluation, seed }.outcomes(&pipelines);
-        let splits: Vec<_> = outcomes.iter().map(splits).collect::<Result<_>>()?;
-        let on_all_rows = evaluation
-            .folds
-            .map(|_| fit(&pipelines[0], &table.data, &evaluation, seed.child("all rows")));
-        let on_all_rows = on_all_rows.transpose().map_err(Error::input)?;
-        let notes = outcomes
-            .iter()
-            .flat_map(|it| &it.notes)
-            .chain(on_all_rows.iter().flat_map(|it| it.notes()));
-        std::collections::BTreeSet::from_iter(notes)
-            .iter()
-            .for_each(|text| note(format!("note: {text}")));
-        let (selection, features, train_rows) = match (&on_all_rows, &splits[0][0]) {
-            (Some(fitted), _) => (fitted.selection(), fitted.features(), table.data.y.len()),
-            (None, split) => (&split.selection, &split.features, split.train_rows),
-        };
-        let findings = Findings {
-            table: &table,
-            selection,
-            features,
-            train_rows,
-            scored: splits[0],
-            metrics: &outcomes[0].metrics,
-            unselected: outcomes.get(1).map(|outcome| &outcome.metrics),
-        };
+        let selected =
+            table.select(&pipeline, &evaluation, self.table.seed()).map_err(Error::input)?;
+        selected.notes.iter().for_each(|text| note(format!("note: {text}")));
+        let findings = Findings { table: &table, selected: &selected };
         if self.json { print(findings.json()) } else { print(findings) }
     }
 
     fn pipeline(&self) -> Result<Pipeline> {
         let (selector, resampler) = (self.method.clone(), self.resampler.clone());
         let pipeline = Pipeline { selector, resampler, ..Pipeline::of(self.model.clone()) };
-        if pipeline.selector.is_omitted() {
-            return Err(Error::input(
-                "`none` selects nothing; `skewlab methods` lists the selectors",
-            ));
-        }
-        if pipeline.is_optimistic() {
-            return Err(Error::input(
-                "with `choose_on=test` no row is held out, so the score would be too good; use it only in a study",
-            ));
-        }
-        pipeline.check().map_err(Error::input)?;
+        table::check_selecting(&pipeline).map_err(Error::input)?;
         Ok(pipeline)
     }
 
@@ -119,8 +79,4 @@ impl Arguments {
             .and_then(Evaluation::resolve)
             .map_err(Error::input)
     }
-}
-
-fn splits(outcome: &Outcome) -> Result<&[SplitOutcome]> {
-    outcome.splits.as_deref().map_err(Error::input)
 }

@@ -1,4 +1,4 @@
-//! Finds the columns that `drop`, `categorical` and `keep` list.
+//! Finds the columns that an option such as `drop` lists.
 
 use foldhash::HashMap;
 
@@ -13,6 +13,12 @@ pub enum Listed {
     Not,
     ByPattern,
     Exactly,
+}
+
+impl Listed {
+    pub fn is_listed(self) -> bool {
+        self != Self::Not
+    }
 }
 
 /// How `list`, which is the option `key`, speaks of each column.
