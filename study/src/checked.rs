@@ -88,9 +88,11 @@ impl Study {
         let metrics = MetricRecord::asked_by(&evaluation);
         let labels = Labels::columns(pipelines.iter().map(|it| &it.labels), |_| true);
         let is_fixed = |name: &str| row::is_value_column(name) || labels.contains(&name);
-        if let Some(metric) =
-            metrics.iter().find(|it| is_fixed(&it.name) || Labels::names().contains(&&*it.name))
-        {
+        if let Some(metric) = metrics.iter().find(|it| {
+            is_fixed(&it.name)
+                || row::is_fold_field(&it.name)
+                || Labels::names().contains(&&*it.name)
+        }) {
             return Err(Refusal::MetricNameTaken(metric.name.clone()));
         }
         for (position, scenario) in scenarios.iter().enumerate() {

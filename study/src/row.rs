@@ -28,6 +28,11 @@ const VALUE_COLUMNS: [&str; 10] = [
 /// The fields of `folds` that hold a split's confusion counts, in the order of [`Confusion::counts`].
 pub const COUNT_FIELDS: [&str; 4] = ["tp", "fp", "fn", "tn"];
 
+/// Whether `folds` has a field of this name that is not a metric.
+pub(crate) fn is_fold_field(name: &str) -> bool {
+    COUNT_FIELDS.contains(&name) || ["n_train", "n_test"].contains(&name)
+}
+
 /// Whether every result has a column of this name, leaving aside those that label its pipeline.
 pub fn is_value_column(name: &str) -> bool {
     let metrics = MetricRecord::usual().iter().map(|metric| metric.name.as_str());

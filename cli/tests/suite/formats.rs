@@ -64,3 +64,81 @@ fn a_directory_of_format_1_shows_its_scatter_plots() {
     let points = lab.read("finished/report-figures/outliers-resampling.csv");
     assert!(points.contains("before resampling,minority,") && points.contains("smote,added,"));
 }
+
+const MORE_METRICS: &str = "metrics = ['specificity', 'log_loss']";
+
+#[test]
+fn a_directory_of_format_1_takes_more_metrics_and_gives_them_up_again() {
+    let lab = format_1();
+    let (released, released_digest) = (lab.read("finished/study.json"), lab.digest("finished"));
+    // Methods whose version has risen since get their new rows first.
+    assert!(!lab.run("--out finished").stderr.contains(" 0 done"));
+    let (study, digest) = (lab.read("study.toml"), lab.digest("finished"));
+    let header = || lab.read("export.csv").lines().next().unwrap().to_owned();
+    let (f1, columns) = (lab.exported("finished", &["f1"]), header());
+
+    let (before, after) = study.split_once("[evaluation]").unwrap_or((&study, ""));
+    lab.write("study.toml", format!("{before}\n[evaluation]\n{MORE_METRICS}\n{after}"));
+    lab.run("--out finished");
+    assert_eq!(lab.exported("finished", &["f1"]), f1);
+    assert!(lab.exported("finished", &["log_loss"]).iter().all(|it| it.parse::<f64>().is_ok()));
+    lab.skewlab("verify finished --sample 36").exits(0).says("36 equal");
+    assert_eq!(lab.digest("finished"), lab.serial_digest(""));
+
+    lab.write("study.toml", study);
+    lab.run("--out finished").says("36 done, 0 to compute");
+    assert_eq!(lab.status("finished")["damaged_files"], 0);
+    let verified = lab.skewlab("verify finished --sample 36").exits(0).says("36 equal");
+    assert_eq!(verified.stdout, digest);
+    assert_eq!((lab.exported("finished", &["f1"]), header()), (f1, columns));
+
+    std::fs::remove_file(lab.path("finished/results.parquet")).unwrap();
+    lab.write("finished/study.json", released);
+    assert_eq!(lab.digest("finished"), released_digest);
+}
+
+#[test]
+fn more_metrics_are_merged_summarised_ranked_and_run_to_a_precision() {
+    let study = |replicates: &str| {
+        format!(
+            "replicates = {replicates}
+            evaluation = {{ {MORE_METRICS} }}
+            data = [{{ kind = 'outliers', n = [80, 100] }}]
+            methods = [{{ model = ['logit', 'tree'] }}]"
+        )
+    };
+    let lab = Lab::with(&study("4"));
+    lab.run("--out a --shard 0/2");
+    lab.run("--out b --shard 1/2");
+    lab.skewlab("merge a b --out out").exits(0);
+    assert_eq!(lab.digest("out"), lab.serial_digest(""));
+
+    let first = |command: &str, column: &str| {
+        let table = lab.skewlab(&format!("{command} --format csv")).exits(0).stdout;
+        let mut reader = csv::Reader::from_reader(table.as_bytes());
+        let at = reader.headers().unwrap().iter().position(|it| it == column).unwrap();
+        reader.records().next().unwrap().unwrap()[at].to_owned()
+    };
+    let values = lab.exported("out", &["specificity"]);
+    let mean = values.iter().map(|it| it.parse::<f64>().unwrap()).sum::<f64>() / 16.0;
+    for results in ["out", "out/results.parquet"] {
+        let summarised =
+            first(&format!("summary {results} --by none --metric specificity"), "mean");
+        assert!((summarised.parse::<f64>().unwrap() - mean).abs() < 1e-12);
+    }
+    // A tree is certain even when it is wrong, which this loss punishes.
+    assert!(first("compare out --metric log_loss", "difference").parse::<f64>().unwrap() > 1.0);
+    assert_eq!(first("compare out --ranks --metric log_loss", "model"), "logit");
+
+    for (mcse, rows) in [("100", 16), ("1e-9", 28)] {
+        let rule = format!("{{ min = 4, max = 7, mcse = {mcse}, metric = 'log_loss' }}");
+        lab.write("study.toml", study(&rule));
+        lab.run("--out out");
+        assert_eq!(lab.rows_done("out"), rows);
+    }
+    for taken in ["tp", "n_test"] {
+        let named = format!("{{ kind = 'log_loss', name = '{taken}' }}");
+        lab.write("study.toml", study("4").replace("'log_loss'", &named));
+        lab.skewlab("run study.toml").exits(2).says(&format!("`{taken}`"));
+    }
+}
