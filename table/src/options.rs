@@ -46,6 +46,7 @@ pub struct Options {
     /// Whether identical rows stay `"together"` on one side of every split, or may fall `"apart"`.
     /// By default together, unless the columns are so coarse that copies arise by chance.
     #[serde(default)]
+    #[schemars(with = "Duplicates")]
     pub duplicates: Option<Duplicates>,
     /// Values that mean "missing", besides an empty cell, `NA`, `?` and the other usual ones: in
     /// any column but the target, or by column, as in `{ insulin = [0] }`.
