@@ -61,6 +61,7 @@ CASES = {
         'resampler = "smote", selector = { kind = "rfe", step = 7 }, model = '
         '[{ kind = "tree", max_depth = 4 }, { kind = "boost", n_estimators = 5 }, "logit"]',
     ),
+    "large test sample": Case(cube(500, 10), 'model = "logit"', "test_n = 4_000_000"),
     "large file": Case(FILE + '"numbers.csv"', 'model = "logit"'),
     "part of a large file": Case(FILE + '"numbers.csv", n = 500', 'model = "logit"'),
     "many levels": Case(FILE + '"levels.csv"', STUMP),

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use sim_core::evaluate::MOST_KEPT_TEST_VALUES;
 use sim_core::select::{Order, Strategy};
+use sim_core::split::Design;
 use sim_core::{Evaluation, Extent, Footprint, Pipeline, Shape, Source};
 
 /// A feature's name, and what preparation and a ranking know of it.
@@ -50,7 +52,8 @@ impl<'a> JobTree<'a> {
         let shape @ Shape { rows, positives, features, .. } = source.shape();
         let (counts, columns) = ([rows - positives, positives], source.most_columns());
         let all = Extent { rows, minority: counts[0].min(counts[1]), columns };
-        let counts = self.evaluation.design(shape).training_counts(counts).unwrap_or(counts);
+        let design = self.evaluation.design(shape);
+        let counts = design.training_counts(counts).unwrap_or(counts);
         let train =
             Extent { rows: counts[0] + counts[1], minority: counts[0].min(counts[1]), columns };
 
@@ -60,11 +63,15 @@ impl<'a> JobTree<'a> {
             Source::Subsample(table, _) => (drawn, table.y.len() * BYTES_A_ROW),
             Source::Table(_) => (0, 0),
         };
-        let (splits, test_rows) = (self.splits(), shape.rows - train.rows);
+        let (test_rows, test_sample) = match design {
+            Design::Independent { rows } => (rows, test_sample_bytes(Extent { rows, ..all })),
+            _ => (shape.rows - train.rows, 0),
+        };
+        let splits = self.splits();
         let pipelines: usize = self.branches.iter().map(Vec::len).sum();
-        let outcome = BYTES_AN_OUTCOME + (test_rows + columns) * size_of::<f64>();
+        let outcome = BYTES_AN_OUTCOME + columns * size_of::<f64>();
         let job = data + rows * BYTES_A_ROW + pipelines * splits * outcome;
-        let split = all.bytes() + rows * BYTES_A_ROW + columns * BYTES_A_COLUMN;
+        let split = all.bytes() + test_sample + rows * BYTES_A_ROW + columns * BYTES_A_COLUMN;
 
         let (mut held, mut working, mut running) = (0, 0, 0);
         for pipelines in &self.branches {
@@ -108,6 +115,13 @@ impl<'a> JobTree<'a> {
         }
         branch
     }
+}
+
+/// An independent test sample's labels, its prepared rows if they are kept, and the block that is
+/// being drawn. Its scores and their order are counted here too.
+fn test_sample_bytes(sample: Extent) -> usize {
+    let kept = if sample.values() <= MOST_KEPT_TEST_VALUES { sample.bytes() } else { 0 };
+    kept + (4 * sample.bytes()).min(10_000_000) + sample.rows * 2 * BYTES_A_ROW
 }
 
 /// The memory of the pipelines of one reducer and resampler, in one split.

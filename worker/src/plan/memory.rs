@@ -24,8 +24,9 @@ const RESULT_BYTES: usize = 2_500;
 const MOST_RESULT_BYTES: usize = 250_000_000;
 /// The allocator keeps what was freed for a while.
 const SLACK: f64 = 1.3;
-/// A thread that waits for others takes on more work meanwhile, and so holds several splits.
-const NESTING: usize = 4;
+/// A thread that waits for others takes on more work meanwhile, and so holds several splits: about
+/// one more for each doubling of the threads, up to this many.
+const MOST_NESTING: usize = 4;
 
 /// The memory that running a study needs, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,7 +100,7 @@ impl Memory {
 
     fn running(self, threads: usize, jobs: usize) -> usize {
         let jobs = jobs.min(self.jobs);
-        let nested = threads * NESTING.min(threads);
+        let nested = threads * (threads.max(2).ilog2() as usize).min(MOST_NESTING);
         let most_at_once = [jobs, nested, nested, threads];
         let held = (self.levels.iter().zip(most_at_once))
             .map(|(level, most)| level.bytes * most.min(jobs * level.nodes));
