@@ -145,7 +145,11 @@ impl Search<'_> {
                 start += 1;
             }
             union.toggle(ones);
-            if union.count() == self.rows {
+            // Without a name to go by, a column of zeros at either end is no part of the run.
+            if ones.first().is_some() && union.count() == self.rows {
+                let is_zero =
+                    |&it: &usize| self.ones[it].as_ref().and_then(RowSet::first).is_none();
+                start += (start..last).take_while(is_zero).count();
                 let run = start..last + 1;
                 // Of thousands of numbered markers, some neighbours are each other's opposite.
                 let is_numbered = self.names[last].ends_with(|it: char| it.is_ascii_digit());

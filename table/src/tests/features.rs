@@ -78,6 +78,9 @@ fn one_hot_columns_are_one_category() {
     }
     let nameless = load(coded("V2,V3,V4"));
     assert_eq!((names(&nameless), values(&nameless)), (vec!["x", "V2..V4"], values(&expected)));
+    let beside_zeros =
+        load(with_cells("a,male,female,b", |row| ["0,1,0,0", "0,0,1,0"][row % 2].into()));
+    assert_eq!(names(&beside_zeros), ["x", "a", "male..female", "b"]);
     let without_first =
         load(with_cells("ward_s,ward_w", |row| ["0,0", "1,0", "0,1"][row % 3].into()));
     assert_eq!(without_first.data.features[1].levels.as_deref().unwrap(), ["s", "w", "(none)"]);
