@@ -48,7 +48,9 @@ pub fn adopt(
     let (store, earlier) = Store::adopt(directory, study)?;
     if let Some(earlier) = earlier {
         let (old, new) = (earlier.snapshot(), study.snapshot());
-        if old.seed != new.seed || old.evaluation != new.evaluation {
+        if old.seed != new.seed
+            || !old.evaluations().any(|it| new.evaluations().any(|own| own == it))
+        {
             notice("the seed or the evaluation has changed, so no row of the last study is used");
         }
         if !new.contains(old) {

@@ -1,7 +1,7 @@
 //! Between messages and the study's own types. Every count fits 32 bits, by the limits of size.
 
 use sim_core::select::Point;
-use study::{Slot, Snapshot};
+use study::{Prediction, Slot, Snapshot};
 
 use crate::{Job, Names, Row, RunningRow, Scatter, Split};
 
@@ -71,7 +71,9 @@ impl Scatter {
 }
 
 impl From<study::Row> for Row {
-    fn from(study::Row { slot, splits, metrics, message, seconds }: study::Row) -> Self {
+    fn from(
+        study::Row { slot, splits, metrics, predictions, message, seconds }: study::Row,
+    ) -> Self {
         let dense =
             |values: &[Option<f64>]| values.iter().map(|it| it.unwrap_or(f64::NAN)).collect();
         let splits = splits.into_iter().map(|split| Split {
@@ -95,6 +97,7 @@ impl From<study::Row> for Row {
             replicate: slot.replicate as u32,
             splits: splits.collect(),
             metrics: dense(&metrics),
+            predictions: Prediction::encode(&predictions),
             message,
             seconds,
         }
@@ -105,15 +108,26 @@ impl Row {
     /// The row, if it is one of the study of `snapshot`.
     pub fn checked(self, snapshot: &Snapshot) -> Result<study::Row, Malformed> {
         let is_failure = self.splits.is_empty() && self.message.is_some();
-        if !is_failure && self.splits.len() != snapshot.splits() {
+        let scenario = self.scenario as usize;
+        if scenario >= snapshot.scenarios.len() {
+            return Err(Malformed("its scenario is not in the study"));
+        }
+        if !is_failure && self.splits.len() != snapshot.splits(scenario) {
             return Err(Malformed("it has the wrong number of splits"));
         }
+        let predictions = Prediction::decode(&self.predictions)
+            .filter(|all| {
+                all.iter()
+                    .map(|it| usize::from(it.split))
+                    .eq(self.split_of_each_prediction(snapshot))
+            })
+            .ok_or(Malformed("its predictions do not match its test rows"))?;
         if !(0.0..1e9).contains(&self.seconds) {
             return Err(Malformed("its time is out of range"));
         }
         Ok(study::Row {
             slot: Slot {
-                scenario: self.scenario as usize,
+                scenario,
                 pipeline: self.pipeline as usize,
                 replicate: self.replicate as usize,
             },
@@ -127,9 +141,17 @@ impl Row {
             } else {
                 checked_metrics(&self.metrics, snapshot)?
             },
+            predictions,
             message: self.message,
             seconds: self.seconds,
         })
+    }
+
+    fn split_of_each_prediction(&self, snapshot: &Snapshot) -> impl Iterator<Item = usize> {
+        let is_kept = snapshot.keeps_predictions(self.scenario as usize);
+        let splits = self.splits.iter().enumerate();
+        let scored = splits.filter(move |(_, split)| is_kept && !split.counts.is_empty());
+        scored.flat_map(|(at, split)| std::iter::repeat_n(at, split.n_test as usize))
     }
 }
 

@@ -12,5 +12,8 @@ pub use convert::Malformed;
 pub use generated::*;
 pub use join::{JoinFile, SERVER_NAME};
 
-/// The most bytes in a message: far more than one row of the widest data.
+/// The most bytes in a message: far more than one row of the widest data, or of the most
+/// predictions.
 pub const MAX_MESSAGE_BYTES: usize = 256 << 20;
+const _: () =
+    assert!(4 * study::MAX_PREDICTIONS_A_ROW * study::Prediction::BYTES < MAX_MESSAGE_BYTES);

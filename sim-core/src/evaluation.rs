@@ -44,6 +44,9 @@ pub struct Evaluation {
     /// More metrics, beside the usual ones. Each is a name or a table.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub metrics: Vec<MetricColumn>,
+    /// Whether to keep every test row's label, score and prediction, for `export --predictions`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub predictions: bool,
 }
 
 impl Default for Evaluation {
@@ -57,6 +60,7 @@ impl Default for Evaluation {
             stratify: true,
             scale: true,
             metrics: Vec::new(),
+            predictions: false,
         }
     }
 }

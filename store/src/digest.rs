@@ -13,10 +13,13 @@ use arrow_array::{
 };
 use arrow_schema::DataType;
 use study::Id;
+use study::row::{PREDICTIONS, PREDICTIONS_KEPT};
 
 /// The columns that may differ between correct copies of one row. The confusion counts only restate
-/// the metrics, and a row has them or not by the release that computed it.
-const LEFT_OUT: [&str; 6] = ["seconds", "message", "tp", "fp", "fn", "tn"];
+/// the metrics, and a row has them or not by the release that computed it. Predictions count by
+/// their hash, which is a column too, since `results.parquet` has only that.
+const LEFT_OUT: [&str; 8] =
+    ["seconds", "message", "tp", "fp", "fn", "tn", PREDICTIONS, PREDICTIONS_KEPT];
 
 /// The metrics of release 0.1.0. Stored digests depend on this list, so it never changes.
 const FIRST_METRICS: [&str; 14] = [

@@ -82,6 +82,12 @@ pub enum StoreError {
          give `replicates` a number, or run it without shards"
     )]
     NeedsAllRows,
+    /// Predictions are asked of a study that keeps none.
+    #[error(
+        "the study in {} keeps no predictions; put `predictions = true` under `[evaluation]`, and \
+         run it again", .0.display()
+    )]
+    NoPredictions(PathBuf),
     /// A signal came first.
     #[error("stopped by a signal")]
     Stopped,

@@ -24,6 +24,12 @@ pub enum Format {
     Csv,
 }
 
+pub(crate) fn export_properties() -> WriterProperties {
+    // Snappy is the one codec that every build of every reader has.
+    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY);
+    properties.set_max_row_group_bytes(Some(ROW_GROUP_BYTES)).build()
+}
+
 impl Store {
     /// Writes the study's finished rows to `path`, which appears only when it is whole. It replaces
     /// an earlier Parquet export only if the directory holds all of that file's rows.
@@ -70,11 +76,7 @@ impl Store {
                 out.finish().at("write", path).map(|()| gathered)
             }
             Format::Parquet => {
-                // Snappy is the one codec that every build of every reader has.
-                let properties = WriterProperties::builder()
-                    .set_compression(Compression::SNAPPY)
-                    .set_max_row_group_bytes(Some(ROW_GROUP_BYTES));
-                let out = ArrowWriter::try_new(&mut *draft, schema, Some(properties.build()));
+                let out = ArrowWriter::try_new(&mut *draft, schema, Some(export_properties()));
                 let mut out = out.at("write", path)?;
                 let gathered = rows.gather(|rows| {
                     out.write(&labeller.label(&rows.batch, &rows.slots)).at("write", path)

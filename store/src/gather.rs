@@ -15,7 +15,7 @@ use crate::error::stopped_if;
 use crate::keys::Locator;
 use crate::part::{Part, ReadError};
 use crate::parts::visit_file;
-use crate::schema::{in_use, union};
+use crate::schema::{in_use, union, without_predictions};
 use crate::sorter::Sorter;
 use crate::{Damage, Digest, Ledger, Store, StoreError, fingerprints, stored_batch};
 
@@ -24,7 +24,7 @@ const NAMED_CONFLICTS: usize = 10;
 
 /// Some finished rows.
 pub struct Rows {
-    /// In the study's stored columns, and any others in which its rows have values.
+    /// In the study's stored columns but for predictions, and any others in which its rows have values.
     pub batch: RecordBatch,
     /// The position of each.
     pub slots: Vec<Slot>,
@@ -85,7 +85,10 @@ impl Store {
     /// Every wanted row of every intact file, keyed by its index in the grid.
     pub(crate) fn sort<'a>(&'a self, reading: Reading<'a>) -> Result<Sorted<'a>, StoreError> {
         let (snapshot, locator) = (&*self.snapshot, Locator::new(&self.snapshot));
-        let sorter = Sorter::new(stored_batch(snapshot, &[]).schema(), reading.scratch);
+        let sorter = Sorter::new(
+            without_predictions(&stored_batch(snapshot, &[]).schema()),
+            reading.scratch,
+        );
         let ledger = self.blank_ledger()?;
         let mut rows = Sorted { snapshot, reading, sorter, ledger, damaged: Vec::new() };
         let mut damaged = Vec::from_iter(self.snapshot_damage());
@@ -117,6 +120,7 @@ impl Sorted<'_> {
 
     fn add(&mut self, part: &Part, locator: &Locator) -> Result<(), ReadError> {
         let (grid, columns) = (self.snapshot.grid(), part.widen(&self.schema())?);
+        let columns = without_predictions(&columns);
         part.read(
             &columns,
             |_| true,

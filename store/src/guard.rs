@@ -14,9 +14,10 @@ use crate::{At, StoreError};
 const END_BYTES: u64 = 1 << 14;
 /// The extended attribute by which an output is known, since a resampled table looks like any other.
 const MARK: &str = "user.skewlab.output";
-/// The words in the heading of an export, a summary, a comparison and a job script. They identify such a file
+/// The words in the heading of exported predictions or rows, a summary, a comparison and a job script. They identify such a file
 /// where it has no mark, as after a copy or a checkout.
-const HEADINGS: [&[&str]; 4] = [
+const HEADINGS: [&[&str]; 5] = [
+    &["data,n,features,informative,ir,", ",replicate,split,row,label,score,predicted,optimistic\n"],
     &["data,n,features,informative,ir,", ",scenario_id,pipeline_id"],
     &["metric", "mean", "mcse", "lower", "upper"],
     &["metric", "blocks", "wilcoxon"],

@@ -43,6 +43,10 @@ impl Labeller {
                 columns.push((name.clone(), plainest(values)));
             }
         }
+        for column in snapshot.evaluation_columns() {
+            let values = scenarios.iter().map(|scenario| column.values.get(scenario.evaluation));
+            columns.push((column.name.clone(), plainest(values)));
+        }
         let label = |name| (name, texts(pipelines.iter().map(|it| Some(it.labels.get(name)))));
         let optimistic = pipelines.iter().map(|pipeline| Some(pipeline.optimistic));
         Self {
@@ -72,25 +76,35 @@ impl Labeller {
 
     /// The exported form of `stored`, whose rows are those of `slots`.
     pub fn label(&self, stored: &RecordBatch, slots: &[Slot]) -> RecordBatch {
-        let positions = |of: fn(&Slot) -> usize| {
-            UInt32Array::from_iter_values(slots.iter().map(|slot| of(slot) as u32))
-        };
-        let scenarios = positions(|slot| slot.scenario);
-        let pipelines = positions(|slot| slot.pipeline);
-        let spread = |values: &ArrayRef, at| take(values, at, None).expect("slots of this study");
-        let mut columns: Vec<(&str, ArrayRef)> = (self.scenarios.iter())
-            .map(|(name, values)| (name.as_str(), spread(values, &scenarios)))
-            .collect();
-        columns
-            .extend(self.labels.iter().map(|(name, values)| (*name, spread(values, &pipelines))));
+        let mut columns = self.label_columns(slots);
         for (field, values) in stored.schema_ref().fields().iter().zip(stored.columns()) {
             if field.name() == "seconds" {
-                columns.push((OPTIMISTIC, spread(&self.optimistic, &pipelines)));
+                columns.push((OPTIMISTIC, self.optimistic(slots)));
             }
             columns.push((field.name(), Arc::clone(values)));
         }
         structure(columns).into()
     }
+
+    /// The columns that name the scenario and the pipeline of each of `slots`.
+    pub(crate) fn label_columns(&self, slots: &[Slot]) -> Vec<(&str, ArrayRef)> {
+        let scenarios = (self.scenarios.iter())
+            .map(|(name, values)| (name.as_str(), spread(values, slots, |slot| slot.scenario)));
+        let pipelines = (self.labels.iter())
+            .map(|(name, values)| (*name, spread(values, slots, |slot| slot.pipeline)));
+        scenarios.chain(pipelines).collect()
+    }
+
+    /// The `optimistic` column of `slots`.
+    pub(crate) fn optimistic(&self, slots: &[Slot]) -> ArrayRef {
+        spread(&self.optimistic, slots, |slot| slot.pipeline)
+    }
+}
+
+/// For each of `slots`, the entry of `values` at its `position`.
+fn spread(values: &ArrayRef, slots: &[Slot], position: fn(&Slot) -> usize) -> ArrayRef {
+    let positions = UInt32Array::from_iter_values(slots.iter().map(|slot| position(slot) as u32));
+    take(values, &positions, None).expect("slots of this study")
 }
 
 /// The values in the plainest type that holds them all.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, ListArray, RecordBatch, StructArray, new_null_array};
 use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, SchemaRef};
-use study::row::OPTIMISTIC;
+use study::row::{OPTIMISTIC, PREDICTIONS, PREDICTIONS_KEPT};
 
 /// The first stored column. Those before it in an exported file are labels.
 const FIRST_STORED: &str = "replicate";
@@ -18,6 +18,14 @@ pub(crate) fn without_labels(file: &Schema) -> SchemaRef {
     let stored = file.fields().iter().skip_while(|field| field.name() != FIRST_STORED);
     let stored = stored.filter(|field| field.name() != OPTIMISTIC);
     Arc::new(Schema::new(Fields::from_iter(stored.cloned())))
+}
+
+/// Stored columns without those that stay in the parts.
+pub(crate) fn without_predictions(stored: &Schema) -> SchemaRef {
+    let stays =
+        |field: &&FieldRef| [PREDICTIONS, PREDICTIONS_KEPT].contains(&field.name().as_str());
+    let light = stored.fields().iter().filter(|field| !stays(field));
+    Arc::new(Schema::new(Fields::from_iter(light.cloned())))
 }
 
 /// The columns of `known`, followed by those that only `other` has. The error is the name of a

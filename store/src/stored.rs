@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use arrow_array::{
-    ArrayRef, Float64Array, Int64Array, ListArray, RecordBatch, StringArray, StructArray,
+    ArrayRef, BooleanArray, Float64Array, Int32Array, Int64Array, ListArray, RecordBatch,
+    StringArray, StructArray,
 };
 use arrow_buffer::OffsetBufferBuilder;
 use arrow_schema::Field;
-use study::row::{COUNT_FIELDS, FAILED, OK, Split};
-use study::{Row, Slot, Snapshot};
+use study::row::{
+    COUNT_FIELDS, FAILED, OK, PREDICTIONS, PREDICTIONS_HASH, PREDICTIONS_KEPT, Split,
+};
+use study::{Id, Prediction, Row, Slot, Snapshot};
 
 type Column<'a> = (&'a str, ArrayRef);
 
@@ -35,6 +38,11 @@ pub fn stored_batch(snapshot: &Snapshot, rows: &[Row]) -> RecordBatch {
         ("curve", by_row(&curves, |split| !split.curve.is_empty())),
         ("chosen", by_row(&chosen, |split| split.chosen.is_some())),
         ("folds", by_row(&|splits| folds(snapshot, splits), |_| true)),
+    ]);
+    if snapshot.has_predictions() {
+        columns.extend(predictions(rows));
+    }
+    columns.extend([
         ("seconds", numbers(rows.iter().map(|row| Some(row.seconds)))),
         ("scenario_id", id(0)),
         ("pipeline_id", id(1)),
@@ -52,6 +60,43 @@ fn metrics<'a, 'v>(
         .enumerate()
         .map(|(at, metric)| (metric.name.as_str(), column(at)))
         .collect()
+}
+
+fn predictions(rows: &[Row]) -> [Column<'static>; 3] {
+    let each = || rows.iter().map(|row| &row.predictions[..]);
+    let hash = |own: &[Prediction]| {
+        (!own.is_empty()).then(|| predictions_hash(&Prediction::encode(own)).to_string())
+    };
+    let all = Arc::new(structure(prediction_columns(each().flatten())));
+    [
+        (PREDICTIONS_HASH, texts(each().map(hash))),
+        (PREDICTIONS_KEPT, flags(each().map(|_| true))),
+        (PREDICTIONS, list(all, each().map(|own| (own.len(), !own.is_empty())))),
+    ]
+}
+
+/// What stands for a row's encoded predictions.
+pub(crate) fn predictions_hash(encoded: &[u8]) -> Id {
+    blake3::hash(encoded).into()
+}
+
+pub(crate) fn prediction_columns<'a>(
+    all: impl Iterator<Item = &'a Prediction> + Clone,
+) -> Vec<Column<'static>> {
+    let positions = |of: fn(&Prediction) -> i32| -> ArrayRef {
+        Arc::new(Int32Array::from_iter_values(all.clone().map(of)))
+    };
+    vec![
+        ("split", positions(|it| it.split.into())),
+        ("row", positions(|it| it.row as i32)),
+        ("label", positions(|it| it.label.into())),
+        ("score", numbers(all.clone().map(|it| Some(it.score)))),
+        ("predicted", positions(|it| it.predicted.into())),
+    ]
+}
+
+fn flags(values: impl Iterator<Item = bool>) -> ArrayRef {
+    Arc::new(BooleanArray::from_iter(values.map(Some)))
 }
 
 fn chosen(splits: &[&Split]) -> ArrayRef {

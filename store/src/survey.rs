@@ -7,10 +7,11 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use arrow_schema::DataType;
+use study::row::PREDICTIONS_KEPT;
 use study::{Slot, Study};
 
 use crate::keys::{Locator, key_schema};
-use crate::part::Part;
+use crate::part::{Part, ReadError};
 use crate::parts::visit_file;
 use crate::{Damage, Ledger, Store, StoreError};
 
@@ -50,9 +51,14 @@ impl Store {
     fn survey_from(&self, mut ledger: Ledger) -> Result<Survey, StoreError> {
         let locator = Locator::new(&self.snapshot);
         let (mut published, mut has_unwanted) = (false, false);
+        // Only parts hold predictions, so a row that has lost its part is computed again.
+        let mut with_predictions = self.snapshot.has_predictions().then(|| ledger.clone());
         let mut damaged = Vec::from_iter(self.snapshot_damage());
         visit_file(&self.results_path(), &mut damaged, |results| {
             results.record(&locator, &mut ledger)?;
+            if let Some(ledger) = &mut with_predictions {
+                self.record_with_predictions(results, &locator, ledger)?;
+            }
             published = ledger.is_complete() && results.snapshot().as_ref() == Some(&self.snapshot);
             Ok(())
         })?;
@@ -60,9 +66,35 @@ impl Store {
             let contribution = part.record(&locator, &mut ledger)?;
             published &= !contribution.has_news;
             has_unwanted |= contribution.has_unwanted;
+            if let Some(ledger) = &mut with_predictions {
+                self.record_with_predictions(part, &locator, ledger)?;
+            }
             Ok(())
         })?;
+        let ledger = with_predictions.unwrap_or(ledger);
+        published &= ledger.is_complete();
         Ok(Survey { ledger, published, has_unwanted, damaged })
+    }
+
+    /// Notes the rows of `part` that it holds whole: with their predictions, if they keep any.
+    fn record_with_predictions(
+        &self,
+        part: &Part,
+        locator: &Locator,
+        ledger: &mut Ledger,
+    ) -> Result<(), ReadError> {
+        let record = |batch: RecordBatch| {
+            for (row, is_kept) in locator.locate(&batch).zip(batch[PREDICTIONS_KEPT].as_boolean()) {
+                if let Some((slot, failed)) = row
+                    && ledger.wants(slot)
+                    && (is_kept == Some(true) || !self.snapshot.keeps_predictions(slot.scenario))
+                {
+                    ledger.record(slot, failed);
+                }
+            }
+            Ok(())
+        };
+        part.read(&key_schema(Some((PREDICTIONS_KEPT, DataType::Boolean))), |_| true, record)
     }
 
     /// Which rows of `study` are done in `directory`, whichever study that holds, if any. It changes

@@ -32,7 +32,14 @@ fn row(store: &Store, index: usize) -> RecordBatch {
     let splits = vec![Split { n_test: index, ..Split::default() }];
     stored_batch(
         &store.snapshot,
-        &[Row { slot, splits, metrics: Vec::new(), message: None, seconds: 1.0 }],
+        &[Row {
+            slot,
+            splits,
+            metrics: Vec::new(),
+            predictions: Vec::new(),
+            message: None,
+            seconds: 1.0,
+        }],
     )
 }
 

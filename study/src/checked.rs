@@ -10,7 +10,8 @@ use sim_core::{Evaluation, Pipeline, Replicate, Seed, Source};
 
 use crate::snapshot::{self, MetricRecord, PipelineRecord, ScenarioRecord, Snapshot};
 use crate::{
-    Code, Grid, Id, Interpreters, Labels, MAX_PIPELINES, MAX_ROWS, MAX_SCENARIOS, VERSION, row,
+    Code, Grid, Id, Interpreters, Labels, MAX_PIPELINES, MAX_PREDICTIONS, MAX_PREDICTIONS_A_JOB,
+    MAX_PREDICTIONS_A_ROW, MAX_ROWS, MAX_SCENARIOS, Prediction, VERSION, row,
 };
 
 /// One data source with every parameter fixed.
@@ -50,6 +51,19 @@ pub enum Refusal {
         /// How many there may be.
         limit: usize,
     },
+    /// It would keep too many predictions.
+    #[error(
+        "`predictions` would keep {count} predictions {place}, and the limit is {limit}; keep them \
+         in a smaller study"
+    )]
+    TooManyPredictions {
+        /// Where there are too many.
+        place: &'static str,
+        /// How many there are.
+        count: usize,
+        /// How many there may be.
+        limit: usize,
+    },
     /// The earlier and the later of two scenarios that differ, but not in their columns.
     #[error("two different scenarios would look alike in the results; give each a `name`")]
     ScenariosAlike(usize, usize),
@@ -67,7 +81,7 @@ pub enum Refusal {
 /// Scenarios by pipelines by replicates, with the methods built and the data loaded.
 #[derive(Clone, Debug)]
 pub struct Study {
-    evaluation: Evaluation,
+    evaluations: Vec<Evaluation>,
     scenarios: Vec<Scenario>,
     pipelines: Vec<LabelledPipeline>,
     snapshot: Arc<Snapshot>,
@@ -85,7 +99,21 @@ impl Study {
         pipelines: Vec<LabelledPipeline>,
         text: String,
     ) -> Result<Self, Refusal> {
-        let metrics = MetricRecord::asked_by(&evaluation);
+        let scenarios = scenarios.into_iter().map(|scenario| (scenario, 0)).collect();
+        Self::with_evaluations(seed, replicates, vec![evaluation], scenarios, pipelines, text)
+    }
+
+    /// As [`Self::new`], where each scenario names one of `evaluations` by its position. Those ask
+    /// for the same metrics, and the scenarios of one source come together, in their order.
+    pub(crate) fn with_evaluations(
+        seed: u64,
+        replicates: usize,
+        evaluations: Vec<Evaluation>,
+        scenarios: Vec<(Scenario, usize)>,
+        pipelines: Vec<LabelledPipeline>,
+        text: String,
+    ) -> Result<Self, Refusal> {
+        let metrics = MetricRecord::asked_by(&evaluations[0]);
         let labels = Labels::columns(pipelines.iter().map(|it| &it.labels), |_| true);
         let is_fixed = |name: &str| row::is_value_column(name) || labels.contains(&name);
         if let Some(metric) = metrics.iter().find(|it| {
@@ -95,17 +123,24 @@ impl Study {
         }) {
             return Err(Refusal::MetricNameTaken(metric.name.clone()));
         }
-        for (position, scenario) in scenarios.iter().enumerate() {
+        for (position, (scenario, _)) in scenarios.iter().enumerate() {
             let is_taken =
                 |name: &&String| is_fixed(name) || metrics.iter().any(|it| it.name == **name);
             if let Some(name) = scenario.columns.keys().find(is_taken) {
                 return Err(Refusal::ColumnTaken(position, name.clone()));
             }
         }
-        let settings = snapshot::plain(&evaluation);
+        let mut settings: Vec<Value> = evaluations.iter().map(snapshot::plain).collect();
         let (scenarios, scenario_records) = distinct(
             scenarios,
-            |scenario| ScenarioRecord::new(scenario, seed, &settings, evaluation.versions()),
+            |(scenario, at)| {
+                ScenarioRecord::new(
+                    scenario,
+                    seed,
+                    (*at, &settings[*at]),
+                    evaluations[*at].versions(),
+                )
+            },
             |record| (record.id, record.appearance()),
             Refusal::ScenariosAlike,
         )?;
@@ -121,7 +156,8 @@ impl Study {
             seed,
             replicates,
             precision: None,
-            evaluation: settings,
+            evaluation: settings.remove(0),
+            more_evaluations: settings,
             metrics,
             scenarios: scenario_records,
             pipelines: pipeline_records,
@@ -131,13 +167,30 @@ impl Study {
             text,
         };
         check_size(snapshot.grid())?;
-        Ok(Self {
-            evaluation,
-            scenarios,
+        let study = Self {
+            evaluations,
+            scenarios: scenarios.into_iter().map(|(scenario, _)| scenario).collect(),
             pipelines,
             snapshot: Arc::new(snapshot),
             code: BTreeMap::new(),
-        })
+        };
+        study.check_predictions().map(|()| study)
+    }
+
+    fn check_predictions(&self) -> Result<(), Refusal> {
+        let scenarios = self.scenarios.iter().enumerate();
+        let counts = scenarios.map(|(at, it)| Prediction::count(&it.source, self.evaluation(at)));
+        let (most, all) = counts.fold((0, 0), |(most, all), count| (count.max(most), all + count));
+        let models = self.pipelines.iter().filter(|it| it.pipeline.model.predicts()).count();
+        let sizes = [
+            ("in one row of results", most * models.min(1), MAX_PREDICTIONS_A_ROW),
+            ("in one replicate of a scenario", most * models, MAX_PREDICTIONS_A_JOB),
+            ("in all", (models * self.snapshot.replicates).saturating_mul(all), MAX_PREDICTIONS),
+        ];
+        match sizes.into_iter().find(|(_, count, limit)| count > limit) {
+            Some((place, count, limit)) => Err(Refusal::TooManyPredictions { place, count, limit }),
+            None => Ok(()),
+        }
     }
 
     /// The same study, with what its external methods need in order to run.
@@ -165,9 +218,9 @@ impl Study {
         self
     }
 
-    /// How every pipeline is evaluated.
-    pub fn evaluation(&self) -> &Evaluation {
-        &self.evaluation
+    /// How every pipeline is evaluated in the scenario at a position.
+    pub fn evaluation(&self, scenario: usize) -> &Evaluation {
+        &self.evaluations[self.snapshot.scenarios[scenario].evaluation]
     }
 
     /// Its scenarios, in the order of the study file.
@@ -200,7 +253,7 @@ impl Study {
         let stream = self.snapshot.scenarios[scenario].source.stream_name();
         Replicate {
             source: &self.scenarios[scenario].source,
-            evaluation: &self.evaluation,
+            evaluation: self.evaluation(scenario),
             seed: Seed::new(self.snapshot.seed).child(&stream).nth("replicate", replicate),
         }
     }

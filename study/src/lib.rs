@@ -16,6 +16,7 @@ mod grid;
 mod id;
 mod labels;
 mod precision;
+mod prediction;
 
 pub use checked::{LabelledPipeline, Refusal, Scenario, Study};
 pub use external::{Code, Interpreters, Loader};
@@ -27,6 +28,7 @@ pub use grid::{
 pub use id::Id;
 pub use labels::{CRITERION, Labels, VALIDATE_ON};
 pub use precision::{Demand, Precision};
+pub use prediction::{MAX_PREDICTIONS, MAX_PREDICTIONS_A_JOB, MAX_PREDICTIONS_A_ROW, Prediction};
 pub use row::Row;
 pub use snapshot::Snapshot;
 pub use wording::counted;

@@ -4,15 +4,21 @@ use sim_core::Outcome;
 use sim_core::metrics::Confusion;
 use sim_core::select::Point;
 
-use crate::Slot;
 use crate::snapshot::MetricRecord;
+use crate::{Prediction, Slot};
 
 /// The columns that describe every scenario.
 pub const SCENARIO_COLUMNS: [&str; 5] = ["data", "n", "features", "informative", "ir"];
 /// The column that says whether the test rows chose the subset.
 pub const OPTIMISTIC: &str = "optimistic";
+/// The column of a row's predictions, which only the store's parts have.
+pub const PREDICTIONS: &str = "predictions";
+/// The column that is true in every row that was stored with whatever predictions it has.
+pub const PREDICTIONS_KEPT: &str = "predictions_kept";
+/// The column that stands for a row's predictions in results and in the digest.
+pub const PREDICTIONS_HASH: &str = "predictions_hash";
 /// The columns of a row's key and values, but for its metrics.
-const VALUE_COLUMNS: [&str; 10] = [
+const VALUE_COLUMNS: [&str; 13] = [
     "scenario_id",
     "pipeline_id",
     "replicate",
@@ -22,6 +28,9 @@ const VALUE_COLUMNS: [&str; 10] = [
     "curve",
     "folds",
     "chosen",
+    PREDICTIONS,
+    PREDICTIONS_KEPT,
+    PREDICTIONS_HASH,
     "seconds",
 ];
 
@@ -55,6 +64,8 @@ pub struct Row {
     pub splits: Vec<Split>,
     /// Its metrics over all its splits, in the order of the study's; none if it failed.
     pub metrics: Vec<Option<f64>>,
+    /// Those of each split in turn, if its evaluation keeps them.
+    pub predictions: Vec<Prediction>,
     /// The cause of its failure, or the fallbacks taken.
     pub message: Option<String>,
     /// The time that it would take alone.
@@ -84,6 +95,7 @@ impl Row {
     /// What is kept of an outcome.
     pub fn new(slot: Slot, outcome: Outcome) -> Self {
         let message = outcome.message();
+        let predictions = Prediction::all_of(outcome.splits.as_deref().unwrap_or_default());
         let splits = outcome.splits.unwrap_or_default().into_iter().map(|split| {
             let selected = split.selected().map(|names| names.map(str::to_owned).collect());
             Split {
@@ -100,12 +112,19 @@ impl Row {
         let splits: Vec<Split> = splits.collect();
         let metrics =
             if splits.is_empty() { Vec::new() } else { outcome.metrics.values().to_vec() };
-        Self { slot, splits, metrics, message, seconds: outcome.seconds }
+        Self { slot, splits, metrics, predictions, message, seconds: outcome.seconds }
     }
 
     /// A row that could not be computed.
     pub fn failure(slot: Slot, cause: String) -> Self {
-        Self { slot, splits: Vec::new(), metrics: Vec::new(), message: Some(cause), seconds: 0.0 }
+        Self {
+            slot,
+            splits: Vec::new(),
+            metrics: Vec::new(),
+            predictions: Vec::new(),
+            message: Some(cause),
+            seconds: 0.0,
+        }
     }
 
     /// Whether it has no values.
@@ -123,6 +142,9 @@ impl Row {
                 + size_of_val(&*split.curve)
                 + names.sum::<usize>()
         });
-        size_of::<Self>() + self.message.as_ref().map_or(0, String::len) + splits.sum::<usize>()
+        size_of::<Self>()
+            + size_of_val(&*self.predictions)
+            + self.message.as_ref().map_or(0, String::len)
+            + splits.sum::<usize>()
     }
 }

@@ -49,6 +49,13 @@ pub fn verify(
     found.faults.extend(found.stored.damaged.iter().map(advice));
     found.faults.extend(found.stored.conflicts.iter().cloned());
 
+    let lost = store.rows_with_lost_predictions()?;
+    found.faults.extend((lost > 0).then(|| {
+        format!(
+            "the predictions of {lost} of the rows are lost; running the study again restores them"
+        )
+    }));
+
     let mut faults = BTreeSet::new();
     for rows in by_table(store.snapshot(), sample).values() {
         faults.extend(found.recompute(store, rows, code, threads));

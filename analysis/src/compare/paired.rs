@@ -181,9 +181,9 @@ fn across_data_sets(sources: &[Vec<&Pair>]) -> (Test, f64, [Estimate; 2]) {
 /// Nadeau and Bengio's error, if the pairs are of real data. Scenarios that subsample one data
 /// set share its rows, so averaging over them is not taken to shrink the error.
 fn corrected(results: &Results, pairs: &[&Pair], metric: Metric) -> Option<Estimate> {
-    let count = results.snapshot().splits();
     let mut all = Estimate { value: f64::NAN, error: 0.0, df: f64::INFINITY };
     for own in scenarios(pairs) {
+        let count = results.snapshot().splits(own[0].cells[0].scenario);
         let mut folds: BTreeMap<(u32, usize), Moments> = BTreeMap::new();
         for pair in own {
             let [method, baseline] = pair.cells.map(|cell| results.folds(cell, metric));

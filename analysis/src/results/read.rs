@@ -115,11 +115,11 @@ impl Reader {
                 .and_then(|values| values.as_primitive_opt())
         });
         let metrics: Vec<Option<&Float64Array>> = metrics.collect();
-        let count = self.snapshot.splits();
         for (row, &cell) in cells.iter().enumerate() {
             if data_set(&self.snapshot.scenarios[cell / self.snapshot.pipelines.len()]).is_none() {
                 continue;
             }
+            let count = self.snapshot.splits(cell / self.snapshot.pipelines.len());
             let (rows, own) = (&mut self.rows[cell], items(lists, row));
             rows.folds.resize(metrics.len(), Vec::new());
             for (kept, values) in rows.folds.iter_mut().zip(&metrics) {

@@ -109,6 +109,7 @@ impl Design<'_> {
                     metrics(values.iter().sum::<f64>() / values.len() as f64)
                 },
                 splits: values.into_iter().map(split).collect(),
+                predictions: Vec::new(),
                 message,
                 seconds: 1.0,
             })

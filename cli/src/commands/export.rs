@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use store::{Format, Store};
+use store::{Format, PredictionCounts, Store};
 
 use crate::error::{Error, Result};
 use crate::output::note;
@@ -17,6 +17,9 @@ pub struct Arguments {
     /// The file to write, ending in .parquet or .csv
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// Write each test row's label, score and prediction instead; needs `predictions = true`
+    #[arg(long)]
+    predictions: bool,
 }
 
 impl Arguments {
@@ -28,12 +31,32 @@ impl Arguments {
             _ => return Err(Error::input(format!("{output} must end in .parquet or .csv"))),
         };
         let store = Store::open(&self.directory)?;
-        let gathered = store.export(&self.output, format, &*stop_on_signals()?)?;
+        let stop = stop_on_signals()?;
+        let (gathered, predictions) = if self.predictions {
+            let (gathered, counts) = store.export_predictions(&self.output, format, &stop)?;
+            (gathered, Some(counts))
+        } else {
+            (store.export(&self.output, format, &stop)?, None)
+        };
         for damage in &gathered.damaged {
             note(format!("{damage} and was left out; the next run repairs it"));
         }
         gathered.conflicts.iter().for_each(note);
-        note(format!("wrote {} of {} rows to {output}", gathered.rows, gathered.rows_total));
+        let (rows, total) = (gathered.rows, gathered.rows_total);
+        match predictions {
+            None => note(format!("wrote {rows} of {total} rows to {output}")),
+            Some(PredictionCounts { written, rows_lost }) => {
+                if rows_lost > 0 {
+                    note(format!(
+                        "the predictions of {rows_lost} of the rows are lost; the next run restores them"
+                    ));
+                }
+                let rows = rows - rows_lost;
+                note(format!(
+                    "wrote {written} predictions, from {rows} of {total} rows, to {output}"
+                ));
+            }
+        }
         Ok(())
     }
 }

@@ -114,10 +114,11 @@ async fn other_builds_and_bad_rows_are_refused_with_the_reason() {
     let unknown = fetch(&endpoint, &build, Some("study.json")).await.unwrap_err();
     assert_eq!(unknown.code(), Code::NotFound);
 
-    let spoilers: [(fn(&mut Row), _); 8] = [
+    let spoilers: [(fn(&mut Row), _); 9] = [
         (|row| row.replicate = 2, "not leased"),
         (|row| row.pipeline = 4, "not leased"),
-        (|row| row.scenario = u32::MAX, "not leased"),
+        (|row| row.scenario = u32::MAX, "not in the study"),
+        (|row| row.predictions = vec![0; 16], "its predictions"),
         (|row| row.splits.clear(), "number of splits"),
         (|row| row.splits[0].metrics.truncate(8), "number of metrics"),
         (|row| row.splits[0].metrics[0] = 1.5, "out of range"),

@@ -117,6 +117,7 @@ fn stored_code_and_its_interpreter_run_only_when_asked() {
             slot,
             splits: vec![Default::default()],
             metrics: Vec::new(),
+            predictions: Vec::new(),
             message: None,
             seconds: 0.0,
         });

@@ -74,7 +74,7 @@ fn a_users_generator_is_seeded_by_its_function_and_arguments_alone() {
         });
         let source = sim_core::Source::Generated(sim_core::Method::from_value(&generator).unwrap());
         let scenarios = vec![study::Scenario { source, ..like.scenarios()[0].clone() }];
-        let (evaluation, pipelines) = (like.evaluation().clone(), like.pipelines().to_vec());
+        let (evaluation, pipelines) = (like.evaluation(0).clone(), like.pipelines().to_vec());
         let study = Study::new(7, 2, evaluation, scenarios, pipelines, String::new()).unwrap();
         short(study.replicate(0, 1).seed)
     };

@@ -117,6 +117,7 @@ fn verify_names_a_row_whose_values_are_wrong() {
         slot,
         splits: vec![Split { n_test, ..Split::default() }],
         metrics: Vec::new(),
+        predictions: Vec::new(),
         message: None,
         seconds: 0.0,
     };

@@ -30,7 +30,14 @@ fn snapshot(scenarios: usize, pipelines: usize, replicates: usize) -> Snapshot {
 }
 
 fn row(slot: Slot, seconds: f64) -> Row {
-    Row { slot, splits: vec![Split::default()], metrics: Vec::new(), message: None, seconds }
+    Row {
+        slot,
+        splits: vec![Split::default()],
+        metrics: Vec::new(),
+        predictions: Vec::new(),
+        message: None,
+        seconds,
+    }
 }
 
 /// A scheduler, workers that compute at a word, and a store that notes what it is given.

@@ -43,6 +43,9 @@ pub struct SplitOutcome {
     pub test_rows: usize,
     /// The label and the score of each test row; `None` without a model, or if they were not kept.
     pub scored: Option<(Vec<bool>, Scores)>,
+    /// If the evaluation keeps predictions, the position of each test row: in the table, or else
+    /// among the generated rows, or among the test rows where those come apart from the others.
+    pub test_positions: Option<Arc<[u32]>>,
     /// The confusion counts; `None` without a model.
     pub counts: Option<Confusion>,
     /// How good the scores and the selection are.
@@ -79,6 +82,7 @@ impl SplitOutcome {
             train_rows,
             test_rows: y.len(),
             scored: scores.filter(|_| keeps_scores).map(|scores| (y.to_vec(), scores)),
+            test_positions: None,
             counts,
             metrics,
             features: Arc::clone(fitted.features()),

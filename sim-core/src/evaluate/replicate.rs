@@ -44,8 +44,9 @@ pub(super) enum Purpose {
 }
 
 impl Replicate<'_> {
-    /// Calls `finished` once for each pipeline, with its position and its outcome, which has no
-    /// scores. A method that fails or panics fails its own pipelines and no others.
+    /// Calls `finished` once for each pipeline, with its position and its outcome, which has
+    /// scores only if the evaluation keeps predictions. A method that fails or panics fails its own
+    /// pipelines and no others.
     pub fn run(&self, pipelines: &[Pipeline], finished: &(dyn Fn(usize, Outcome) + Sync)) {
         self.evaluate(pipelines, Purpose::Rows, Some(finished));
     }
@@ -102,7 +103,7 @@ impl Replicate<'_> {
     }
 
     pub(super) fn draw(&self, trace: &mut Trace) -> Result<Drawn, Failure> {
-        trace.run("the generator", self.seed.child("data"), |context| {
+        trace.run("the generator", self.data_seed(), |context| {
             let design =
                 self.source.design(self.evaluation).map_err(|invalid| Failure(invalid.message))?;
             let data = self.source.draw(context)?;
@@ -142,13 +143,34 @@ impl Replicate<'_> {
             is_rehearsal: purpose == Purpose::Rehearsal,
         };
         let set = self.evaluation.metric_set();
+        let positions =
+            self.evaluation.predictions.then(|| self.test_positions(drawn, &split.test));
+        let keeps_scores = purpose == Purpose::Scores || positions.is_some();
         let tree = Tree {
             settings,
             conclude: &|ending, context| {
-                SplitOutcome::new(ending, &set, purpose == Purpose::Scores, context)
+                let outcome = SplitOutcome::new(ending, &set, keeps_scores, context)?;
+                Ok(SplitOutcome { test_positions: positions.clone(), ..outcome })
             },
         };
         tree.run(pipelines, (drawn.data.part(&split.train), Some(test)), observer)
+    }
+
+    /// The [`SplitOutcome::test_positions`] of the drawn rows `test`.
+    fn test_positions(&self, drawn: &Drawn, test: &[usize]) -> Arc<[u32]> {
+        let apart = drawn.independent.as_ref().map_or(drawn.data.test_rows, |sample| sample.rows);
+        match self.source {
+            _ if apart > 0 => (0..apart as u32).collect(),
+            Source::Subsample(table, subsample) => {
+                let in_table = subsample.rows(table, &mut self.data_seed().stream());
+                test.iter().map(|&row| in_table[row] as u32).collect()
+            }
+            _ => test.iter().map(|&row| row as u32).collect(),
+        }
+    }
+
+    fn data_seed(&self) -> Seed {
+        self.seed.child("data")
     }
 }
 

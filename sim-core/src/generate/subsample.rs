@@ -90,16 +90,9 @@ impl Subsample {
     /// Draws from the table that it was sized for. Rows and features keep their order, and any rows
     /// that were given as test rows all stay.
     pub fn draw(&self, table: &Dataset, seed: Seed) -> Dataset {
-        let (stream, y) = (&mut seed.stream(), table.own_labels());
-        let mut rows = match &table.groups {
-            Some(groups) => self.by_groups(y, &groups[..y.len()], stream),
-            None => [(false, self.negatives), (true, self.positives)]
-                .map(|(class, count)| choose(rows_of_class(y, class), count, stream))
-                .concat(),
-        };
+        let stream = &mut seed.stream();
+        let rows = self.rows(table, stream);
         let mut columns = choose((0..table.features.len()).collect(), self.features, stream);
-        rows.sort_unstable();
-        rows.extend(y.len()..table.y.len());
         columns.sort_unstable();
         let value = |(row, column): (usize, usize)| table.x[[rows[row], columns[column]]];
         let x = Array2::from_shape_fn((rows.len(), columns.len()), value);
@@ -110,6 +103,20 @@ impl Subsample {
             test_rows: table.test_rows,
             ..Dataset::unchecked(x, part.labels(), features)
         }
+    }
+
+    /// The positions in `table` of the rows that it draws, ascending.
+    pub(crate) fn rows(&self, table: &Dataset, stream: &mut Stream) -> Vec<usize> {
+        let y = table.own_labels();
+        let mut rows = match &table.groups {
+            Some(groups) => self.by_groups(y, &groups[..y.len()], stream),
+            None => [(false, self.negatives), (true, self.positives)]
+                .map(|(class, count)| choose(rows_of_class(y, class), count, stream))
+                .concat(),
+        };
+        rows.sort_unstable();
+        rows.extend(y.len()..table.y.len());
+        rows
     }
 
     /// Takes groups in random order until each class has its rows, as a smaller study would have

@@ -113,32 +113,38 @@ fn parse(
     let top: Settings = settings(&top.cloned().collect::<Vec<_>>(), "a study", Ok)?;
     let externals =
         Externals::new(folder, section::<Interpreters>(fields, "external", Ok)?, loader);
-    let evaluation = evaluation::read(find(fields, "evaluation"), &externals)?;
+    let evaluations = evaluation::read(find(fields, "evaluation"), &externals)?;
+    let (first, count) = (&evaluations.all[0], evaluations.all.len());
     let blocks = |key: &str| match find(fields, key) {
         Some(blocks) => blocks.items(),
         None => Err(Fault::new(&root.span, format!("a study needs a `[[{key}]]` block"))),
     };
     let (data, methods) = (blocks("data")?, blocks("methods")?);
     // Methods come first, so that a typo among them does not wait for large files to load.
-    let pipelines = pipelines::read(methods, &evaluation.metrics, &externals)?;
-    let rule = rule
-        .map(|table| precision::read(table, &pipelines, &evaluation.metric_set()))
-        .transpose()?;
+    let pipelines = pipelines::read(methods, &first.metrics, &externals)?;
+    evaluations.check_metrics(&pipelines)?;
+    let rule =
+        rule.map(|table| precision::read(table, &pipelines, &first.metric_set())).transpose()?;
     let (most, precision) = rule.filter(|_| replicates.is_none()).unzip();
     let (scenarios, files) = scenarios::read(data, &externals)?;
-    check_cells(&scenarios, &pipelines, &evaluation)?;
+    let place = &find(fields, "evaluation").unwrap_or(&root).span;
+    let crossed = scenarios.len() * count;
+    factor::within_limit(crossed as f64, crate::MAX_SCENARIOS, "scenarios", place)?;
+    check_cells(&scenarios, &pipelines, &evaluations.all)?;
 
     let labelled = |it: &pipelines::Placed| LabelledPipeline {
         labels: it.labels.clone(),
         pipeline: it.pipeline.clone(),
     };
-    let (scenarios, spans): (Vec<_>, Vec<Span>) =
-        scenarios.into_iter().map(|it| (it.scenario, it.span)).unzip();
-    let study = Study::new(
+    let (scenarios, spans): (Vec<_>, Vec<Span>) = scenarios
+        .into_iter()
+        .flat_map(|it| std::iter::repeat_n((it.scenario, it.span), count))
+        .unzip();
+    let study = Study::with_evaluations(
         top.seed,
         replicates.or(most).unwrap_or(top.replicates),
-        evaluation,
-        scenarios,
+        evaluations.all,
+        scenarios.into_iter().zip((0..count).cycle()).collect(),
         pipelines.iter().map(labelled).collect(),
         text.to_owned(),
     );
@@ -147,7 +153,8 @@ fn parse(
         let span: &Span = match &refusal {
             Refusal::ScenariosAlike(_, at) | Refusal::ColumnTaken(at, _) => &spans[*at],
             Refusal::PipelinesAlike(_, at) => pipelines[*at].place(None),
-            Refusal::MetricNameTaken(_) => &find(fields, "evaluation").unwrap_or(&root).span,
+            Refusal::MetricNameTaken(_) => place,
+            Refusal::TooManyPredictions { .. } => evaluations.predictions.as_ref().unwrap_or(place),
             Refusal::Empty | Refusal::TooLarge { .. } => &count.span,
         };
         Fault::new(span, refusal.to_string())
@@ -161,14 +168,16 @@ fn parse(
 fn check_cells(
     scenarios: &[placed::Placed],
     pipelines: &[pipelines::Placed],
-    evaluation: &Evaluation,
+    evaluations: &[Evaluation],
 ) -> Result<(), Fault> {
-    let cells = scenarios.len() * pipelines.len();
+    let cells = scenarios.len() * evaluations.len() * pipelines.len();
     if cells > MAX_CELLS {
         let message = format!("the study has {cells} cells, and the limit is {MAX_CELLS}");
         return Err(Fault::new(&scenarios[0].span, message));
     }
-    for data in scenarios {
+    for (data, evaluation) in
+        scenarios.iter().flat_map(|data| evaluations.iter().map(move |it| (data, it)))
+    {
         let (shape, columns) = (data.scenario.source.shape(), data.scenario.source.most_columns());
         let design = data.scenario.source.design(evaluation);
         let design = design

@@ -29,7 +29,11 @@ pub fn schema() -> Value {
         stage => reference(stage),
     };
     let stages = Labels::names().map(|key| (key.to_owned(), one_or_more(level(key))));
-    let mut evaluation = settings(&Description::of::<Evaluation>());
+    let parameters = Description::of::<Evaluation>().parameters;
+    let setting =
+        |it: &Parameter| if it.name == "metrics" { it.schema.clone() } else { factor(it) };
+    let mut evaluation: Map<_, _> =
+        parameters.iter().map(|it| (it.name.clone(), setting(it))).collect();
     evaluation["metrics"]["items"] = reference("metric");
     let mut top = settings(&Description::of::<Settings>());
     let precision = table(settings(&Description::of::<Replicates>()), &["mcse"]);
@@ -37,7 +41,7 @@ pub fn schema() -> Value {
     top.extend(
         [
             ("data", one_or_more(reference("data"))),
-            ("evaluation", table(evaluation, &[])),
+            ("evaluation", one_or_more(table(evaluation, &[]))),
             ("external", table(settings(&Description::of::<Interpreters>()), &[])),
             ("methods", one_or_more(table(stages.into_iter().collect(), &[]))),
         ]

@@ -5,6 +5,10 @@ use serde_json::Value;
 use super::{PipelineRecord, ScenarioRecord, Snapshot};
 use crate::{Labels, Slot};
 
+fn text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
 impl ScenarioRecord {
     /// The name and the value of each of its columns that is not null.
     fn cells(&self) -> Vec<(&str, String)> {
@@ -15,7 +19,6 @@ impl ScenarioRecord {
         ];
         cells.extend(self.shape.informative.map(|count| ("informative", count.to_string())));
         cells.push(("ir", self.shape.ir.to_string()));
-        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         cells.extend(self.columns.iter().map(|(name, value)| (name.as_str(), text(value))));
         cells
     }
@@ -33,7 +36,12 @@ impl PipelineRecord {
 impl Snapshot {
     /// A row's position in `results.parquet`, and its columns.
     pub fn describe(&self, slot: Slot) -> String {
-        let mut cells = self.scenarios[slot.scenario].cells();
+        let (scenario, varied) = (&self.scenarios[slot.scenario], self.evaluation_columns());
+        let mut cells = scenario.cells();
+        cells.extend(varied.iter().filter_map(|column| {
+            let value = column.values.get(scenario.evaluation).filter(|value| !value.is_null())?;
+            Some((column.key.as_str(), text(value)))
+        }));
         cells.extend(self.pipelines[slot.pipeline].cells());
         cells.push(("replicate", slot.replicate.to_string()));
         let cells: Vec<String> =
@@ -46,9 +54,10 @@ impl Snapshot {
         Self {
             precision: None,
             version: self.version.clone(),
-            evaluation: self.evaluation.clone(),
+            evaluation: self.evaluation_of(scenario).clone(),
+            more_evaluations: Vec::new(),
             metrics: self.metrics.clone(),
-            scenarios: vec![self.scenarios[scenario].clone()],
+            scenarios: vec![ScenarioRecord { evaluation: 0, ..self.scenarios[scenario].clone() }],
             pipelines: vec![self.pipelines[pipeline].clone()],
             code: self.code.clone(),
             interpreters: self.interpreters.clone(),

@@ -10,6 +10,7 @@
 mod attachment;
 mod compact_json;
 mod describe;
+mod evaluations;
 mod externals;
 mod metrics;
 mod rebuild;
@@ -25,6 +26,7 @@ use sim_core::{Shape, Source};
 
 pub use attachment::{Attachment, table_id};
 pub use compact_json::CompactJson;
+pub use evaluations::{EVALUATION_PREFIX, EvaluationColumn};
 pub use metrics::MetricRecord;
 pub use rebuild::{RebuildError, Tables};
 
@@ -47,8 +49,11 @@ pub struct Snapshot {
     /// The rule by which a scenario stops sooner.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub precision: Option<crate::Precision>,
-    /// The resolved `[evaluation]`.
+    /// The resolved `[evaluation]`, or the first of several.
     pub evaluation: Value,
+    /// The others, where the evaluation is a factor.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub more_evaluations: Vec<Value>,
     /// The metrics that it asks for beyond the usual ones.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub metrics: Vec<MetricRecord>,
@@ -117,10 +122,12 @@ impl Snapshot {
 
     /// Whether each id is the hash of what its record says, as it is unless that was altered.
     pub fn has_matching_ids(&self) -> bool {
-        let scenarios = self.scenarios.iter();
-        (scenarios.map(|it| scenario_id(self.seed, &self.evaluation, &it.source, &it.versions)))
-            .chain(self.pipelines.iter().map(|it| pipeline_id(&it.methods, &it.versions)))
-            .eq(self.ids())
+        let scenarios = self.scenarios.iter().enumerate();
+        (scenarios.map(|(at, it)| {
+            scenario_id(self.seed, self.evaluation_of(at), &it.source, &it.versions)
+        }))
+        .chain(self.pipelines.iter().map(|it| pipeline_id(&it.methods, &it.versions)))
+        .eq(self.ids())
     }
 
     /// Its metric columns, in order: the usual ones, then those that it asks for.
@@ -132,11 +139,6 @@ impl Snapshot {
     pub fn label_columns(&self) -> Vec<&'static str> {
         let is_taken = |name: &str| self.scenarios.iter().any(|it| it.columns.contains_key(name));
         Labels::columns(self.pipelines.iter().map(|it| &it.labels), is_taken)
-    }
-
-    /// The number of splits in each row.
-    pub fn splits(&self) -> usize {
-        self.evaluation["folds"].as_u64().map_or(1, |folds| folds as usize)
     }
 
     /// Its sizes.
@@ -162,6 +164,15 @@ pub struct ScenarioRecord {
     pub columns: Map<String, Value>,
     /// Where its rows come from.
     pub source: SourceRecord,
+    /// A position among the study's evaluations.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub evaluation: usize,
+    /// Whether groups of its rows stay on one side of every split.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_grouped: bool,
+    /// The number of test rows that came with its table, and that every replicate tests on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub given_test_rows: usize,
     /// The versions of what its rows depend on besides the pipeline.
     pub versions: Versions,
 }
@@ -210,7 +221,7 @@ impl ScenarioRecord {
     pub(crate) fn new(
         scenario: &Scenario,
         seed: u64,
-        evaluation: &Value,
+        (position, evaluation): (usize, &Value),
         of_evaluation: Versions,
     ) -> Self {
         let (source, mut versions) = match &scenario.source {
@@ -224,12 +235,16 @@ impl ScenarioRecord {
             }
         };
         versions.extend(of_evaluation);
+        let table = scenario.source.table();
         Self {
             id: scenario_id(seed, evaluation, &source, &versions),
             name: scenario.name.clone(),
             shape: scenario.source.shape(),
             columns: scenario.columns.clone(),
             source,
+            evaluation: position,
+            is_grouped: table.is_some_and(|table| table.groups.is_some()),
+            given_test_rows: table.map_or(0, |table| table.test_rows),
             versions,
         }
     }
@@ -237,7 +252,7 @@ impl ScenarioRecord {
     /// Equal for scenarios whose columns in results are equal.
     pub(crate) fn appearance(&self) -> Id {
         let Shape { rows, features, informative, ir, .. } = self.shape;
-        Id::of(json!([self.name, rows, features, informative, ir, self.columns]))
+        Id::of(json!([self.name, rows, features, informative, ir, self.columns, self.evaluation]))
     }
 }
 
@@ -277,6 +292,10 @@ fn scenario_id(seed: u64, evaluation: &Value, source: &SourceRecord, versions: &
 
 fn pipeline_id(methods: &Value, versions: &Versions) -> Id {
     Id::of(json!({ "methods": methods, "versions": versions }))
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 pub(crate) fn plain(value: &impl Serialize) -> Value {

@@ -65,6 +65,9 @@ impl Snapshot {
         tables: &mut Tables,
         mut open: impl FnMut(Id) -> io::Result<R>,
     ) -> Result<Study, RebuildError> {
+        let evaluations: Result<Vec<_>, _> =
+            self.evaluations().map(Evaluation::deserialize).collect();
+        let evaluations = evaluations.map_err(|it| self.changed(it))?;
         let mut scenarios = Vec::new();
         for record in &self.scenarios {
             let source = match &record.source {
@@ -81,16 +84,19 @@ impl Snapshot {
                 }
             };
             let (name, columns) = (record.name.clone(), record.columns.clone());
-            scenarios.push(Scenario { name, columns, source });
+            if record.evaluation >= evaluations.len() {
+                return Err(self.changed("a scenario names an evaluation that the study lacks"));
+            }
+            scenarios.push((Scenario { name, columns, source }, record.evaluation));
         }
         let pipelines = self.pipelines.iter().map(|record| {
             let pipeline = Pipeline::deserialize(&record.methods).map_err(|it| self.changed(it))?;
             Ok(LabelledPipeline { labels: record.labels.clone(), pipeline })
         });
-        let study = Study::new(
+        let study = Study::with_evaluations(
             self.seed,
             self.replicates,
-            Evaluation::deserialize(&self.evaluation).map_err(|it| self.changed(it))?,
+            evaluations,
             scenarios,
             pipelines.collect::<Result<_, _>>()?,
             self.text.clone(),

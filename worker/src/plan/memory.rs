@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use sim_core::Source;
-use study::Study;
+use study::{Prediction, Study};
 
 use super::job_memory::{JobTree, Levels};
 
@@ -20,6 +20,8 @@ const DEFINITION_BYTES: usize = 6_000;
 const COPIES_OF_A_TABLE: usize = 3;
 /// One split of one result, as it is queued, sorted and written.
 const RESULT_BYTES: usize = 2_500;
+/// One prediction: as a score, in its row, and as that is sent or written.
+const PREDICTION_BYTES: usize = 64;
 /// Past this, results are spilled to disk.
 const MOST_RESULT_BYTES: usize = 250_000_000;
 /// The allocator keeps what was freed for a while.
@@ -51,13 +53,18 @@ pub struct Capacity {
 impl Memory {
     /// The estimate for `study`. Users' own methods need their interpreter's memory besides.
     pub fn of(study: &Study) -> Self {
-        let pipelines = study.pipelines().iter().map(|it| &it.pipeline);
-        let tree = JobTree::new(pipelines, study.evaluation());
+        let pipelines = || study.pipelines().iter().map(|it| &it.pipeline);
         let (mut tables, mut seen, mut levels) =
             (HashMap::new(), BTreeSet::new(), Levels::default());
-        let mut most_columns = 0;
-        for (scenario, record) in study.scenarios().iter().zip(&study.snapshot().scenarios) {
-            let (source, shape) = (&scenario.source, record.shape);
+        let (mut trees, mut most_columns, mut splits, mut predictions) = (HashMap::new(), 0, 0, 0);
+        for (position, record) in study.snapshot().scenarios.iter().enumerate() {
+            let (source, shape) = (&study.scenarios()[position].source, record.shape);
+            let evaluation = study.evaluation(position);
+            let tree = trees
+                .entry(record.evaluation)
+                .or_insert_with(|| JobTree::new(pipelines(), evaluation));
+            splits += tree.splits();
+            predictions = Prediction::count(source, evaluation).max(predictions);
             let drawing = match source {
                 Source::Generated(generator) => Some(generator.working_bytes()),
                 Source::Table(table) | Source::Subsample(table, _) => {
@@ -67,7 +74,14 @@ impl Memory {
             };
             let columns = source.most_columns();
             most_columns = columns.max(most_columns);
-            if seen.insert((shape.rows, shape.positives, shape.features, columns, drawing)) {
+            if seen.insert((
+                shape.rows,
+                shape.positives,
+                shape.features,
+                columns,
+                drawing,
+                record.evaluation,
+            )) {
                 for (most, level) in levels.iter_mut().zip(tree.levels(source)) {
                     most.bytes = most.bytes.max((SLACK * level.bytes as f64) as usize);
                     most.nodes = most.nodes.max(level.nodes);
@@ -75,11 +89,12 @@ impl Memory {
             }
         }
         let grid = study.grid();
+        levels[0].bytes += predictions * grid.pipelines * PREDICTION_BYTES;
         // Files are read one at a time.
         let reading = (COPIES_OF_A_TABLE - 1) * tables.values().max().unwrap_or(&0);
         // A result may name every column.
-        let results =
-            (grid.rows() * tree.splits()).saturating_mul(RESULT_BYTES + 16 * most_columns);
+        let results = (grid.pipelines * grid.replicates * splits)
+            .saturating_mul(RESULT_BYTES + 16 * most_columns + predictions * PREDICTION_BYTES);
         let shared = PROGRAM_BYTES
             + (grid.scenarios + grid.pipelines) * DEFINITION_BYTES
             + tables.values().sum::<usize>()

@@ -48,8 +48,10 @@ pub struct TrialFailure {
 /// A trial that outlasts its share of 30 seconds is left to end in the background.
 pub fn estimate(study: &Study, workload: &Workload) -> Estimate {
     let mut whole = Estimate::default();
-    for kind in &workload.kinds {
-        let part = estimate_kind(study, kind, 1.0 / workload.kinds.len() as f64);
+    let kinds: Vec<JobKind> =
+        workload.kinds.iter().flat_map(|it| by_evaluation(study, it)).collect();
+    for kind in &kinds {
+        let part = estimate_kind(study, kind, 1.0 / kinds.len() as f64);
         whole.core_seconds += part.core_seconds;
         whole.longest_job_seconds = whole.longest_job_seconds.max(part.longest_job_seconds);
         whole.is_lower_bound |= part.is_lower_bound;
@@ -58,6 +60,16 @@ pub fn estimate(study: &Study, workload: &Workload) -> Estimate {
     whole.failures.sort_by_key(|failure| failure.pipeline);
     whole.failures.dedup_by_key(|failure| failure.pipeline);
     whole
+}
+
+/// The jobs of `kind` under each evaluation, whose times say little of each other.
+fn by_evaluation(study: &Study, kind: &JobKind) -> Vec<JobKind> {
+    let mut groups = BTreeMap::<usize, BTreeMap<usize, f64>>::new();
+    for (&scenario, &count) in &kind.jobs {
+        let evaluation = study.snapshot().scenarios[scenario].evaluation;
+        groups.entry(evaluation).or_default().insert(scenario, count);
+    }
+    groups.into_values().map(|jobs| JobKind { pipelines: kind.pipelines.clone(), jobs }).collect()
 }
 
 /// Spends `share` of the time for trials.
@@ -73,7 +85,7 @@ fn estimate_kind(study: &Study, kind: &JobKind, share: f64) -> Estimate {
             .iter()
             .map(|&it| study.pipelines()[it].pipeline.clone())
             .collect(),
-        evaluation: study.evaluation().clone(),
+        evaluation: study.evaluation(scenarios[0]).clone(),
     };
     let order = spread(&shapes);
     let jobs = (0..(order.len() * study.grid().replicates).min(MOST_TRIALS)).map(|job| {

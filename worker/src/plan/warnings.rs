@@ -36,10 +36,10 @@ fn worst(affected: &Affected) -> Option<(usize, String)> {
 
 fn too_few_neighbours(study: &Study) -> Vec<String> {
     let mut by_k: BTreeMap<usize, (BTreeSet<&str>, Affected)> = BTreeMap::new();
-    for scenario in &study.snapshot().scenarios {
+    for (position, scenario) in study.snapshot().scenarios.iter().enumerate() {
         let mut fewest = BTreeMap::new();
         for it in study.pipelines() {
-            let rows = it.pipeline.check_against(scenario.shape, study.evaluation());
+            let rows = it.pipeline.check_against(scenario.shape, study.evaluation(position));
             if let (Some(k), Ok(rows)) = (it.pipeline.resampler.neighbours(), rows)
                 && rows <= k
             {
@@ -68,21 +68,25 @@ fn too_few_neighbours(study: &Study) -> Vec<String> {
 
 fn too_few_test_rows(study: &Study) -> Option<String> {
     let scenarios = study.scenarios().iter().zip(&study.snapshot().scenarios);
-    let affected = scenarios.filter_map(|(study::Scenario { source, .. }, scenario)| {
-        let counts = [scenario.shape.rows - scenario.shape.positives, scenario.shape.positives];
-        let [negatives, positives] = match source.design(study.evaluation()).ok()? {
-            Design::Independent { rows } => counts.map(|count| count * rows / scenario.shape.rows),
-            Design::Given { rows } => {
-                source.table().map(|it| class_counts(&it.y[it.y.len() - rows..]))?
-            }
-            design => design
-                .training_counts(counts)
-                .map(|it| [counts[0] - it[0], counts[1] - it[1]])
-                .ok()?,
-        };
-        let rows = negatives.min(positives);
-        (rows < FEW_TEST_ROWS).then_some((rows, scenario))
-    });
+    let affected = scenarios.enumerate().filter_map(
+        |(position, (study::Scenario { source, .. }, scenario))| {
+            let counts = [scenario.shape.rows - scenario.shape.positives, scenario.shape.positives];
+            let [negatives, positives] = match source.design(study.evaluation(position)).ok()? {
+                Design::Independent { rows } => {
+                    counts.map(|count| count * rows / scenario.shape.rows)
+                }
+                Design::Given { rows } => {
+                    source.table().map(|it| class_counts(&it.y[it.y.len() - rows..]))?
+                }
+                design => design
+                    .training_counts(counts)
+                    .map(|it| [counts[0] - it[0], counts[1] - it[1]])
+                    .ok()?,
+            };
+            let rows = negatives.min(positives);
+            (rows < FEW_TEST_ROWS).then_some((rows, scenario))
+        },
+    );
     let (rows, place) = worst(&affected.collect())?;
     Some(format!(
         "A split tests on only about {rows} of the minority's rows in {place}, so its scores are \

@@ -79,7 +79,7 @@ fn heading(snapshot: &Snapshot, slot: Slot) -> String {
         snapshot.describe(slot),
         format!("  seed: {}", snapshot.seed),
         format!("  source: {source}"),
-        format!("  evaluation: {}", snapshot.evaluation),
+        format!("  evaluation: {}", snapshot.evaluation_of(slot.scenario)),
     ];
     let methods = snapshot.pipelines[slot.pipeline].methods.as_object().into_iter().flatten();
     lines.extend(methods.map(|(stage, method)| format!("  {stage}: {method}")));
