@@ -57,14 +57,20 @@ impl<T: Clone + Send> Tree<'_, T> {
     fn resample(&self, reductions: &[Node<Reduction>], branch: &mut Branch<T>) -> Leaves<T> {
         let pipelines: Vec<&Pipeline> = branch.pipelines().collect();
         let resamplers = branch.first().resampler.candidates();
-        let pairs = reductions
-            .iter()
-            .flat_map(|it| resamplers.iter().map(move |&resampler| (it, resampler)));
-        let resamplings = in_parallel(pairs, |(reduction, resampler)| {
-            Node::new(|trace| {
-                Ok(Resampling::new(reduction.take(trace)?, resampler, &pipelines, self.settings))
-            })
-        });
+        let of_reduction = |reduction| {
+            let resampling = |resampler| {
+                Node::new(|trace| {
+                    let reduction = Node::take(reduction, trace)?;
+                    Ok(Resampling::new(reduction, resampler, &pipelines, self.settings))
+                })
+            };
+            // The last candidate has the largest `k`, so its search for neighbours serves the others.
+            let (&last, others) = resamplers.split_last().expect("there is a candidate");
+            let last = resampling(last);
+            in_parallel(others.iter().copied(), resampling).into_iter().chain([last])
+        };
+        let resamplings =
+            Vec::from_iter(in_parallel(reductions, of_reduction).into_iter().flatten());
         let design = |pipeline: &Pipeline| InnerDesign::of(pipeline, self.settings.evaluation);
         Ok(branch.fork(
             |it| (&it.model, SharedFits::of(&it.selector), &it.criterion, design(it)),

@@ -1,15 +1,17 @@
 //! The inner cross-validation: every candidate and size is scored on rows that it did not learn
 //! from, and the chosen one gives out-of-fold scores to calibrate on.
 
+use std::sync::OnceLock;
+
 use super::criterion::{Assessed, Curve};
 use super::fold::{Fold, InnerDesign, SubsetQuery, in_inner_folds};
 use super::path::Learner;
 use super::rows::Resampling;
 use super::trace::{Node, Trace};
 use crate::data::count_informative;
-use crate::model::{self, Fit, Model};
+use crate::model::{self, Candidates, Fit, Model};
 use crate::select::{Selector, Sizing, Strategy, TIE};
-use crate::{Failure, Method, Pipeline, Sample, Scores};
+use crate::{Context, Failure, Method, Pipeline, Sample, Scores};
 
 /// One combination of tuned parameters, by its position among the candidates of each stage. The
 /// fields are in the order of the stages' names, which is the order that breaks ties.
@@ -101,16 +103,8 @@ impl<'a, 'r> Validation<'a, 'r> {
             Strategy::All | Strategy::Subset(_) => vec![0],
         };
         let folds = resampling.inner(self.design, trace)?.each(trace, |fold, held_out, trace| {
-            let scores =
-                self.score_models(self.learner(resampling, fold, 0), query, held_out, trace);
-            let criterion = query.criterion;
-            let assess = |scores: Result<Vec<Scores>, Failure>, context: &_| {
-                Assessed::new(&held_out.y, &scores?, criterion, context)
-            };
-            let assessed = trace.run(criterion.name(), fold.seed.child("criterion"), |context| {
-                Ok(scores.into_iter().map(|scores| assess(scores, context)).collect::<Vec<_>>())
-            });
-            assessed.map(Vec::into_iter)
+            let first = self.learner(resampling, fold, 0);
+            self.assess_models(first, query, held_out, trace).map(Vec::into_iter)
         });
         let mut folds: Vec<_> =
             folds.into_iter().collect::<Result<_, _>>().map_err(in_inner_folds)?;
@@ -123,31 +117,47 @@ impl<'a, 'r> Validation<'a, 'r> {
         Ok(self.pipeline.model.candidates().into_iter().map(curve).collect())
     }
 
-    /// For each of the model's candidates, its scores of `held_out` at each size.
-    fn score_models(
+    /// For each of the model's candidates, the worth of its scores of `held_out` at each size.
+    fn assess_models(
         &self,
         first: Learner<'a, '_>,
         query: SubsetQuery<'a>,
         held_out: &Sample,
         trace: &mut Trace,
-    ) -> Vec<Result<Vec<Scores>, Failure>> {
-        let models = self.pipeline.model.candidates();
+    ) -> Result<Vec<Result<Assessed, Failure>>, Failure> {
+        let (models, criterion) = (self.pipeline.model.candidates(), query.criterion);
+        let seed = first.fold.seed.child("criterion");
+        let assess = |scores: &[Scores], trace: &mut Trace| {
+            trace.run(criterion.name(), seed, |context| {
+                Assessed::new(&held_out.y, scores, criterion, context)
+            })
+        };
         let learners = models.iter().map(|&model| Learner { model, ..first });
         match query.selector.strategy() {
             Strategy::Path(order, sizing @ Sizing::Searched(_)) => {
-                trace.each(learners, |learner, trace| {
+                Ok(trace.each(learners, |learner, trace| {
                     let scorer =
                         |fitted: &dyn model::Fitted| fitted.checked_scores(held_out.x.view());
-                    Ok(learner.walk(order, &learner.sizes(sizing)?, Some(&scorer), trace)?.scores)
+                    let path =
+                        learner.walk(order, &learner.sizes(sizing)?, Some(&scorer), trace)?;
+                    assess(&path.scores, trace)
+                }))
+            }
+            strategy if strategy.uses_model() => Ok(trace.each(learners, |learner, trace| {
+                assess(&[score_at(learner, query, 0, held_out, trace)?], trace)
+            })),
+            _ => {
+                let kept = first.select(query, 0, trace)?.kept;
+                first.run(trace, |context| {
+                    score_together(first, &models, &kept, held_out, context, |scores| {
+                        context.nested(seed, |context| {
+                            Failure::catch(criterion.name(), || {
+                                Assessed::new(&held_out.y, &[scores], criterion, context)
+                            })
+                        })
+                    })
                 })
             }
-            strategy if strategy.uses_model() => trace.each(learners, |learner, trace| {
-                Ok(vec![score_at(learner, query, 0, held_out, trace)?])
-            }),
-            _ => match score_together(first, &models, query, held_out, trace) {
-                Ok(each) => each.into_iter().map(|scores| Ok(vec![scores?])).collect(),
-                Err(failure) => vec![Err(failure); models.len()],
-            },
         }
     }
 
@@ -184,26 +194,32 @@ fn score_at<'a>(
         .run(trace, |context| learner.fit(&kept, None, context)?.checked_scores(held_out.x.view()))
 }
 
-/// The scores under each of `models`, which get the same features and so may share their fits.
-fn score_together<'a>(
-    first: Learner<'a, '_>,
+/// What `assess` makes of the scores under each of `models`, which all get the features `kept` and
+/// so may share their fits.
+fn score_together(
+    first: Learner,
     models: &[&Method<dyn Model>],
-    query: SubsetQuery<'a>,
+    kept: &[usize],
     held_out: &Sample,
-    trace: &mut Trace,
-) -> Result<Vec<Result<Scores, Failure>>, Failure> {
-    let (kept, x) = (first.select(query, 0, trace)?.kept, held_out.x.view());
-    first.run(trace, |context| {
-        if kept.is_empty() {
-            return Ok(vec![first.fit(&kept, None, context)?.scores(x); models.len()]);
-        }
-        let training = &*first.fold.training;
-        let fit =
-            Fit { training, features: &training.columns_of_all(&kept), previous: None, context };
-        let models: Vec<&dyn Model> = models.iter().map(|&model| &**model).collect();
-        let scores = first.model.score_candidates(&models, &fit, x).into_iter();
-        Ok(scores.map(|scores| model::checked(scores?, x.nrows())).collect())
-    })
+    context: &Context,
+    assess: impl Fn(Scores) -> Result<Assessed, Failure> + Sync,
+) -> Result<Vec<Result<Assessed, Failure>>, Failure> {
+    let (training, x) = (&*first.fold.training, held_out.x.view());
+    if kept.is_empty() {
+        let scores = first.fit(kept, None, context)?.scores(x)?;
+        return Ok(models.iter().map(|_| assess(scores.clone())).collect());
+    }
+    let assessed = Vec::from_iter(models.iter().map(|_| OnceLock::new()));
+    first.model.score_candidates(&Candidates {
+        models: &Vec::from_iter(models.iter().map(|&model| &**model)),
+        fit: &Fit { training, features: &training.columns_of_all(kept), previous: None, context },
+        x,
+        report: &|position, scores| {
+            let scores = scores.and_then(|scores| model::checked(scores, x.nrows()));
+            assessed[position].get_or_init(|| scores.and_then(&assess));
+        },
+    });
+    Ok(assessed.into_iter().map(|it| it.into_inner().expect("each is reported")).collect())
 }
 
 /// The position of the best of `trials`, and of the size that `selector` keeps on its curve.

@@ -59,6 +59,12 @@ impl Symmetric {
     }
 }
 
+impl Clone for Symmetric {
+    fn clone(&self) -> Self {
+        Self { size: self.size, values: Aligned::padded(self.values.iter().copied()) }
+    }
+}
+
 impl Index<(usize, usize)> for Symmetric {
     type Output = f64;
 

@@ -77,6 +77,18 @@ impl LogisticRows {
     }
 }
 
+/// Replaces log odds, of which there are whole [`LANES`], with their probabilities.
+pub fn logistic(values: &mut [f64]) {
+    dispatch!(level(), simd => for group in values.as_chunks_mut::<LANES>().0 {
+        let score = f64x8::load_array(simd, *group);
+        let odds = exp_of_minus(simd, score.abs());
+        let likelier = (odds + 1.0).recip();
+        let probability = score.simd_gt(0.0).select(likelier, odds * likelier);
+        // Adding 0 times the score keeps one that is not finite from passing as a probability.
+        (probability + score * 0.0).store_array(group);
+    });
+}
+
 /// `exp(-x)` for `x` of 0 or more, to 13 digits. It stops falling at 300, so that products of it
 /// stay clear of the slow subnormal numbers.
 #[inline(always)]
@@ -114,6 +126,19 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::property_config())]
+
+        #[test]
+        fn probabilities_match_their_formula(roots in prop::collection::vec(-6.0..6.0_f64, 16)) {
+            let scores = Vec::from_iter(roots.iter().map(|root| root * root * root));
+            let found = same_on_every_level(|| {
+                let mut values = scores.clone();
+                logistic(&mut values);
+                values
+            });
+            for (found, score) in found.into_iter().zip(scores) {
+                prop_assert!((found * (1.0 + libm::exp(-score)) - 1.0).abs() <= 1e-13);
+            }
+        }
 
         #[test]
         fn derivatives_match_their_formulas(

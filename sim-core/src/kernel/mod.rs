@@ -85,7 +85,7 @@ pub(crate) use level::levels;
 pub(crate) use level::same_on_every_level;
 pub use level::{check_simd_variable, instruction_sets};
 pub(crate) use level::{level, level_name};
-pub(crate) use logistic::LogisticRows;
+pub(crate) use logistic::{LogisticRows, logistic};
 pub(crate) use packet::{Packet, TILE};
 pub(crate) use product::set_product_fetching;
 pub(crate) use product::{Real, add_product, product, set_product};

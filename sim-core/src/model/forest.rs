@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cart::{FittedTrees, Grower, Grown, Limits, MaxFeatures};
-use super::{ClassWeight, Fit, Fitted, Model, Output};
+use super::{Candidates, ClassWeight, Fit, Fitted, Model, Output};
 use crate::data::rows_of_class;
 use crate::kernel::node_rows::Weighted;
 use crate::method::{Parameters, Versions};
@@ -63,6 +63,25 @@ impl Parameters for Forest {
 impl Model for Forest {
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
         Ok(Box::new(self.fit_keeping(fit, KEPT_DRAWS)?))
+    }
+
+    fn score_candidates(&self, candidates: &Candidates) {
+        let fit = candidates.fit;
+        let tried = |it: &Self| it.max_features.of(fit.features.len());
+        candidates.in_groups(
+            |it: &Self| (tried(it), it.limits.min_samples_leaf, it.class_weight),
+            |group| {
+                let forests = || group.iter().map(|candidate| candidate.model);
+                let largest = Self {
+                    n_estimators: forests().fold(0, |most, it| most.max(it.n_estimators)),
+                    limits: Limits::loosest(forests().map(|it| &it.limits)),
+                    ..*group[0].model
+                };
+                let grown = largest.fit_keeping(fit, 0)?.grown;
+                grown.score_pruned(group, candidates.x, |it| (&it.limits, it.n_estimators));
+                Ok(())
+            },
+        );
     }
 
     fn restore(&self, stored: Value) -> Result<Box<dyn Fitted>, Failure> {

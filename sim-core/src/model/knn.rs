@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Fit, Fitted, Model, Output, Scores};
+use super::{Candidates, Fit, Fitted, Model, Output, Scores};
 use crate::cost::{self, Cost};
 use crate::data::take_columns;
 use crate::method::Parameters;
@@ -50,20 +50,23 @@ impl Parameters for Knn {
 
 impl Model for Knn {
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
-        let rows = fit.training.y.len();
-        if rows < self.k {
-            fit.context.note(format!("`k` is {}, so all {rows} training rows vote", self.k));
-        }
-        let k = self.k.min(rows);
-        let uses_all = fit.features.len() == fit.training.x.ncols();
-        let real = fit.training.real().filter(|real| uses_all && real.y.len() >= k);
-        Ok(Box::new(Voters {
-            rows: fit.training.sample(),
-            real: real.map(|real| real.shared(&k.to_string(), || RealRows::new(real.sample(), k))),
-            features: fit.features.to_vec(),
-            k,
-            weights: self.weights,
-        }))
+        Ok(Box::new(self.voters(fit)))
+    }
+
+    fn score_candidates(&self, candidates: &Candidates) {
+        let fit = candidates.fit;
+        candidates.in_groups(
+            |_: &Self| (),
+            |group| {
+                group.sort_by_key(|candidate| candidate.model.k);
+                let neighbours = group[group.len() - 1].model.voters(fit).nearest(candidates.x);
+                for candidate in group {
+                    let (k, votes) = (candidate.model.k_for(fit), candidate.model.weights);
+                    candidate.report(Ok(votes.scores(&neighbours, k, &fit.training.y)));
+                }
+                Ok(())
+            },
+        );
     }
 
     fn restore(&self, stored: Value) -> Result<Box<dyn Fitted>, Failure> {
@@ -83,6 +86,52 @@ impl Model for Knn {
     fn footprint(&self, input: Extent) -> Footprint {
         // A copy of the selected columns, and a search for a third as many rows.
         Footprint::new(input, input.bytes() + input.search_bytes(input.rows / 3, self.k))
+    }
+}
+
+impl Knn {
+    /// How many rows vote.
+    fn k_for(&self, fit: &Fit) -> usize {
+        let rows = fit.training.y.len();
+        if rows < self.k {
+            fit.context.note(format!("`k` is {}, so all {rows} training rows vote", self.k));
+        }
+        self.k.min(rows)
+    }
+
+    fn voters(&self, fit: &Fit) -> Voters {
+        let k = self.k_for(fit);
+        let uses_all = fit.features.len() == fit.training.x.ncols();
+        let real = fit.training.real().filter(|real| uses_all && real.y.len() >= k);
+        Voters {
+            rows: fit.training.sample(),
+            real: real.map(|real| real.shared(&k.to_string(), || RealRows::new(real.sample(), k))),
+            features: fit.features.to_vec(),
+            k,
+            weights: self.weights,
+        }
+    }
+}
+
+impl Votes {
+    /// The vote of each row's first `k` neighbours, whose labels are in `y`.
+    fn scores(self, neighbours: &Neighbours, k: usize, y: &[bool]) -> Scores {
+        let shares = neighbours.iter().map(|near| self.positive_share(&near[..k], y));
+        Scores::probabilities(shares.collect())
+    }
+
+    fn positive_share(self, near: &[Neighbour], y: &[bool]) -> f64 {
+        let labels = near.iter().map(|it| y[it.row]);
+        match self {
+            Self::Uniform => labels.filter(|&label| label).count() as f64 / near.len() as f64,
+            Self::Distance => {
+                let mut weights: Vec<f64> = near.iter().map(|it| it.squared.sqrt()).collect();
+                inverse_distance_weights(&mut weights);
+                let mut votes = [0.0; 2];
+                labels.zip(weights).for_each(|(label, weight)| votes[usize::from(label)] += weight);
+                votes[1] / (votes[0] + votes[1])
+            }
+        }
     }
 }
 
@@ -122,31 +171,20 @@ struct Voters {
 }
 
 impl Voters {
-    fn positive_share(&self, near: &[Neighbour]) -> f64 {
-        let labels = near.iter().map(|it| self.rows.y[it.row]);
-        match self.weights {
-            Votes::Uniform => labels.filter(|&label| label).count() as f64 / self.k as f64,
-            Votes::Distance => {
-                let mut weights: Vec<f64> = near.iter().map(|it| it.squared.sqrt()).collect();
-                inverse_distance_weights(&mut weights);
-                let mut votes = [0.0; 2];
-                labels.zip(weights).for_each(|(label, weight)| votes[usize::from(label)] += weight);
-                votes[1] / (votes[0] + votes[1])
-            }
+    fn nearest(&self, x: ArrayView2<f64>) -> Neighbours {
+        let [pool, queries] =
+            [self.rows.x.view(), x.view()].map(|it| take_columns(it, &self.features));
+        let (pool, queries) = (pool.view(), queries.view());
+        match &self.real {
+            Some(real) => real.nearest(queries).extended(pool, real.rows.y.len(), queries),
+            None => Neighbours::search(pool, queries, self.k),
         }
     }
 }
 
 impl Fitted for Voters {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
-        let [pool, queries] =
-            [self.rows.x.view(), x.view()].map(|it| take_columns(it, &self.features));
-        let (pool, queries) = (pool.view(), queries.view());
-        let neighbours = match &self.real {
-            Some(real) => real.nearest(queries).extended(pool, real.rows.y.len(), queries),
-            None => Neighbours::search(pool, queries, self.k),
-        };
-        Ok(Scores::probabilities(neighbours.iter().map(|near| self.positive_share(near)).collect()))
+        Ok(self.weights.scores(&self.nearest(x), self.k, &self.rows.y))
     }
 
     fn store(&self) -> Result<Value, Failure> {

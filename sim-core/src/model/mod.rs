@@ -2,6 +2,7 @@
 
 mod base_rate;
 mod boost;
+mod candidates;
 mod cart;
 mod class_weight;
 mod forest;
@@ -23,11 +24,12 @@ use serde_json::Value;
 
 pub(crate) use base_rate::BaseRate;
 pub use boost::Boost;
+pub use candidates::{Candidate, Candidates};
 pub use cart::{Limits, MaxFeatures};
 pub use class_weight::ClassWeight;
 pub use forest::Forest;
 pub use knn::{Knn, Votes};
-pub use linear::{LinearSvm, Logit};
+pub use linear::{LinearSvm, Logit, Penalty};
 pub use tree::Tree;
 
 use crate::method::{Entry, Parameters, family};
@@ -38,15 +40,10 @@ pub trait Model: Any + Send + Sync {
     /// Learns from training rows, which have both classes.
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure>;
 
-    /// The scores of `x` under each of `candidates`, which are the tuned variants of this model.
-    /// A model whose variants can share a fit does so here.
-    fn score_candidates(
-        &self,
-        candidates: &[&dyn Model],
-        fit: &Fit,
-        x: ArrayView2<f64>,
-    ) -> Vec<Result<Scores, Failure>> {
-        candidates.iter().map(|candidate| candidate.fit(fit)?.scores(x)).collect()
+    /// Scores each of `candidates`, which are the tuned variants of this model. A model whose
+    /// variants can share a fit does so here.
+    fn score_candidates(&self, candidates: &Candidates) {
+        candidates.fit_each();
     }
 
     /// The fit that gave [`Fitted::store`].

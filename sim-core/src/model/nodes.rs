@@ -1,5 +1,7 @@
 //! Fitted trees, whichever way they were grown.
 
+use std::ops::Range;
+
 use ndarray::ArrayView2;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -84,16 +86,48 @@ impl Trees {
         splits.map(|(node, _)| node.feature as usize)
     }
 
+    /// The nodes of one tree: its root first, and each child after its parent.
+    pub fn nodes_of(&self, tree: usize) -> Range<u32> {
+        self.start_of(tree)..self.start_of(tree + 1)
+    }
+
+    /// The two children of a node that is split.
+    pub fn children(&self, node: u32) -> Option<[u32; 2]> {
+        let left = self.nodes[node as usize].left;
+        (left != node).then_some([left, left + 1])
+    }
+
+    pub fn value(&self, node: u32) -> f64 {
+        self.values[node as usize]
+    }
+
     /// For each row, the sum over the trees of the value of its leaf.
     pub fn sums(&self, x: ArrayView2<f64>) -> Vec<f64> {
+        let mut sums = vec![0.0; x.nrows()];
+        self.add_values(0..self.len(), x, &mut sums);
+        sums
+    }
+
+    /// Adds to each row's sum the value of its leaf in each of `trees`.
+    pub fn add_values(&self, trees: Range<usize>, x: ArrayView2<f64>, sums: &mut [f64]) {
+        self.visit_leaves(trees, x, sums, |sum, leaf| *sum += self.value(leaf));
+    }
+
+    /// Gives `visit` each row's entry of `sums`, with its leaf in each of `trees` in turn.
+    pub fn visit_leaves<T>(
+        &self,
+        trees: Range<usize>,
+        x: ArrayView2<f64>,
+        sums: &mut [T],
+        visit: impl Fn(&mut T, u32),
+    ) {
         // Few enough rows to stay in cache while every tree sees them.
         const BAND: usize = 256;
         let (x, width) = (x.as_standard_layout(), x.ncols());
-        let mut sums = vec![0.0; x.nrows()];
         let bands = x.as_slice().expect("standard layout").chunks(BAND * width);
         for (band, sums) in bands.zip(sums.chunks_mut(BAND)) {
             let every_row: [u8; BAND] = std::array::from_fn(|row| row as u8);
-            for &root in &self.roots {
+            for &root in &self.roots[trees.clone()] {
                 // All rows take a step at a time, without branches, and drop out at their leaves.
                 let (mut walking, mut at, mut count) = (every_row, [root; BAND], sums.len());
                 while count > 0 {
@@ -108,9 +142,8 @@ impl Trees {
                     }
                     count = kept;
                 }
-                sums.iter_mut().zip(at).for_each(|(sum, leaf)| *sum += self.values[leaf as usize]);
+                sums.iter_mut().zip(at).for_each(|(sum, leaf)| visit(sum, leaf));
             }
         }
-        sums
     }
 }

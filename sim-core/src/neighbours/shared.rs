@@ -42,8 +42,9 @@ impl SharedSearch {
         let (found, cost) = cost::measure(|| Neighbours::within(pool, &rows, k));
         let seconds = cost.seconds();
         cost::charge(&Cost::of(self.piece, seconds));
-        if chosen.len() == members.len() {
-            *self.deepest() = Some(Arc::new(Search { found: found.clone(), seconds }));
+        let mut deepest = self.deepest();
+        if chosen.len() == members.len() && deepest.as_ref().is_none_or(|it| it.found.k < k) {
+            *deepest = Some(Arc::new(Search { found: found.clone(), seconds }));
         }
         found
     }

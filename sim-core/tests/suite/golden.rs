@@ -19,9 +19,11 @@ use sim_core::random::normal;
 use sim_core::rank::Ranking;
 use sim_core::reduce::Reducer;
 use sim_core::resample::Resampler;
-use sim_core::{Dataset, Evaluation, Feature, Pipeline, Replicate, Scores, Seed, Source, Training};
+use sim_core::{
+    Dataset, Evaluation, Feature, Method, Pipeline, Replicate, Scores, Seed, Source, Training,
+};
 
-use crate::support::{context, every_stage, fit, method, numeric, registered};
+use crate::support::{candidate_scores, context, every_stage, fit, method, numeric, registered};
 
 /// What one case gave, and the versions that it may depend on.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -73,6 +75,20 @@ fn wide() -> Dataset {
     numbers(140, 150)
 }
 
+/// Each model whose candidates share their work.
+fn tuned_models() -> [Method<dyn Model>; 6] {
+    let limits = json!({ "max_depth": [2, 9], "min_samples_split": [2, 20] });
+    [
+        json!({ "kind": "logit", "tune": { "c": [0.01, 0.011, 0.012, 0.013, 0.02, 5] } }),
+        json!({ "kind": "svm-linear", "tune": { "c": [0.01, 0.1, 1] } }),
+        json!({ "kind": "tree", "tune": limits }),
+        json!({ "kind": "forest", "n_estimators": 10, "tune": limits }),
+        json!({ "kind": "boost", "tune": { "n_estimators": [3, 10] } }),
+        json!({ "kind": "knn", "tune": { "k": [3, 10] } }),
+    ]
+    .map(method)
+}
+
 fn record_methods_alone(records: &mut Records) {
     for generator in registered::<dyn Generator>() {
         let Dataset { x, y, features, .. } = generator.generate(&context(1)).unwrap();
@@ -111,6 +127,21 @@ fn record_methods_alone(records: &mut Records) {
             let scores = fit(&*model, &rows, &context(1)).scores((&rows.x * 0.9).view()).unwrap();
             let case = format!("model {}, {shape}", model.name());
             records.add(case, model.versions(), scores.values());
+        }
+        let unpenalised = method::<dyn Model>(json!({ "kind": "logit", "penalty": "none" }));
+        let scores = fit(&*unpenalised, &rows, &context(1)).scores((&rows.x * 0.9).view()).unwrap();
+        let case = format!("model logit without a penalty, {shape}");
+        records.add(case, unpenalised.versions(), scores.values());
+        for model in tuned_models() {
+            let scores = candidate_scores(
+                &model,
+                &rows,
+                &Vec::from_iter(0..rows.x.ncols()),
+                (&rows.x * 0.9).view(),
+                &context(1),
+            );
+            let values = Vec::from_iter(scores.iter().map(Scores::values));
+            records.add(format!("tuned {}, {shape}", model.name()), model.versions(), values);
         }
     }
 }
@@ -168,7 +199,12 @@ fn record_pipelines(records: &mut Records) {
     let mut without_paths = every_stage();
     without_paths.retain(|pipeline| ["none", "top"].contains(&pipeline.selector.name()));
     let evaluation = Evaluation { inner_folds: 2, ..Evaluation::default() };
+    let tuned = |model| Pipeline {
+        resampler: method(json!({ "kind": "smote", "tune": { "k": [2, 6] } })),
+        ..Pipeline::of(model)
+    };
     for (name, data, pipelines) in [
+        ("tuned", numbers(200, 6), tuned_models().map(tuned).to_vec()),
         ("numbers", numbers(200, 6), every_stage()),
         ("mixed", mixed(), every_stage()),
         ("wide", wide(), without_paths),

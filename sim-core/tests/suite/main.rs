@@ -14,6 +14,8 @@ mod rankings;
 mod reducers;
 mod resampler_references;
 mod resamplers;
+mod shared_tuning;
 mod support;
 mod tree_ties;
 mod trees;
+mod unpenalised;

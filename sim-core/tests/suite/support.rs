@@ -1,15 +1,16 @@
 //! Builds methods and data for the tests, and reads fixtures.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use sim_core::generate::Generator;
 use sim_core::method::Family;
-use sim_core::model::{Fit, Fitted, Model};
+use sim_core::model::{Candidates, Fit, Fitted, Model};
 use sim_core::rank::Ranking;
-use sim_core::{Context, Dataset, Method, Pipeline, Sample, Seed, Training};
+use sim_core::{Context, Dataset, Method, Pipeline, Sample, Scores, Seed, Training};
 
 /// The JSON that `fixtures/make_<name>.py` wrote.
 pub fn fixture(name: &str) -> Value {
@@ -50,6 +51,25 @@ pub fn fit(model: &dyn Model, rows: &Sample, context: &Context) -> Box<dyn Fitte
     let features: Vec<usize> = (0..rows.x.ncols()).collect();
     let training = Training::new(rows.clone());
     model.fit(&Fit { training: &training, features: &features, previous: None, context }).unwrap()
+}
+
+/// The scores of `x` under each of a tuned model's candidates, which may share their work.
+pub fn candidate_scores(
+    model: &Method<dyn Model>,
+    training: &Training,
+    features: &[usize],
+    x: ArrayView2<f64>,
+    context: &Context,
+) -> Vec<Scores> {
+    let models = Vec::from_iter(model.candidates().into_iter().map(|it| &**it));
+    let scores = Vec::from_iter(models.iter().map(|_| OnceLock::new()));
+    model.score_candidates(&Candidates {
+        models: &models,
+        fit: &Fit { training, features, previous: None, context },
+        x: x.view(),
+        report: &|position, reported| scores[position].set(reported.unwrap()).unwrap(),
+    });
+    scores.into_iter().map(|it| it.into_inner().unwrap()).collect()
 }
 
 #[track_caller]

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::nodes::Trees;
 use super::ranked::{self, PerColumn, RankedColumn};
-use super::{ClassWeight, Fit, Fitted, Model, Output, Scores, restored};
+use super::{Candidates, ClassWeight, Fit, Fitted, Model, Output, Scores, restored};
 use crate::data::{MAX_ROWS, class_counts};
 use crate::kernel::histogram::{Cell, STRETCH, WIDTH};
 use crate::method::Parameters;
@@ -26,7 +26,7 @@ use grow::Grower;
 
 /// Trees on binned features, grown leaf by leaf, each correcting the log loss of those before it.
 /// A feature's importance is the number of splits on it.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Boost {
     /// The number of trees.
@@ -99,6 +99,55 @@ struct Stage {
 
 impl Model for Boost {
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
+        Ok(Box::new(self.boost(fit)))
+    }
+
+    fn score_candidates(&self, candidates: &Candidates) {
+        candidates.in_groups(
+            |it: &Self| Self { n_estimators: 0, ..*it },
+            |group| {
+                group.sort_by_key(|candidate| candidate.model.n_estimators);
+                let booster = group[group.len() - 1].model.boost(candidates.fit);
+                let (mut sums, mut summed) = (vec![0.0; candidates.x.nrows()], 0);
+                for candidate in group {
+                    // Boosting ends early once no leaf can be split.
+                    let rounds = candidate.model.n_estimators.min(booster.trees.len());
+                    booster.trees.add_values(summed..rounds, candidates.x, &mut sums);
+                    summed = rounds;
+                    candidate.report(Ok(booster.probabilities(sums.clone())));
+                }
+                Ok(())
+            },
+        );
+    }
+
+    fn restore(&self, stored: Value) -> Result<Box<dyn Fitted>, Failure> {
+        restored::<Booster>(stored)
+    }
+
+    fn output(&self) -> Output {
+        Output::Logistic
+    }
+
+    fn footprint(&self, input: Extent) -> Footprint {
+        let Extent { rows, columns, .. } = input;
+        let leaves = self.num_leaves.min(rows / self.min_child_samples + 1);
+        let bins = self.max_bin.min(rows / 3 + 2).next_multiple_of(STRETCH);
+        // Only a leaf that can be split again keeps its histogram.
+        let open_leaves = leaves.min(rows / (2 * self.min_child_samples) + 1);
+        let histograms = open_leaves * bins * columns.next_multiple_of(WIDTH) * size_of::<Cell>();
+        let stages = self.n_estimators.min(columns) * rows * size_of::<f64>();
+        let by_row = rows * (columns.next_multiple_of(WIDTH) + leaves / 8 + 64);
+        let trees = Trees::bytes(self.n_estimators * leaves);
+        let binned = input.values() + columns * (bins * size_of::<f64>() + 128);
+        ranked::footprint(input)
+            .plus(histograms + stages + by_row + trees)
+            .with_view("bins", binned)
+    }
+}
+
+impl Boost {
+    fn boost(&self, fit: &Fit) -> Booster {
         let training = fit.training;
         if training.y.len() < 2 * self.min_child_samples {
             fit.context.note(format!(
@@ -146,35 +195,17 @@ impl Model for Boost {
             }
             grower.take_step(&gradients, &mut trees, &mut margins);
         }
-        Ok(Box::new(Booster { base, trees, features: fit.features.to_vec(), stages, margins }))
-    }
-
-    fn restore(&self, stored: Value) -> Result<Box<dyn Fitted>, Failure> {
-        restored::<Booster>(stored)
-    }
-
-    fn output(&self) -> Output {
-        Output::Logistic
-    }
-
-    fn footprint(&self, input: Extent) -> Footprint {
-        let Extent { rows, columns, .. } = input;
-        let leaves = self.num_leaves.min(rows / self.min_child_samples + 1);
-        let bins = self.max_bin.min(rows / 3 + 2).next_multiple_of(STRETCH);
-        // Only a leaf that can be split again keeps its histogram.
-        let open_leaves = leaves.min(rows / (2 * self.min_child_samples) + 1);
-        let histograms = open_leaves * bins * columns.next_multiple_of(WIDTH) * size_of::<Cell>();
-        let stages = self.n_estimators.min(columns) * rows * size_of::<f64>();
-        let by_row = rows * (columns.next_multiple_of(WIDTH) + leaves / 8 + 64);
-        let trees = Trees::bytes(self.n_estimators * leaves);
-        let binned = input.values() + columns * (bins * size_of::<f64>() + 128);
-        ranked::footprint(input)
-            .plus(histograms + stages + by_row + trees)
-            .with_view("bins", binned)
+        Booster { base, trees, features: fit.features.to_vec(), stages, margins }
     }
 }
 
 impl Booster {
+    /// The scores of rows whose leaves' values have these sums.
+    fn probabilities(&self, mut sums: Vec<f64>) -> Scores {
+        sums.iter_mut().for_each(|sum| *sum = 1.0 / (1.0 + libm::exp(-(*sum + self.base))));
+        Scores::probabilities(sums)
+    }
+
     /// The trees, stages and margins that a fit on only `features` would repeat: everything
     /// before the first tree that uses another.
     fn start_for(&self, features: &[usize]) -> (Trees, Vec<Stage>, Vec<f64>) {
@@ -190,9 +221,7 @@ impl Booster {
 
 impl Fitted for Booster {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
-        let mut scores = self.trees.sums(x);
-        scores.iter_mut().for_each(|sum| *sum = 1.0 / (1.0 + libm::exp(-(*sum + self.base))));
-        Ok(Scores::probabilities(scores))
+        Ok(self.probabilities(self.trees.sums(x)))
     }
 
     fn store(&self) -> Result<Value, Failure> {

@@ -85,7 +85,11 @@ impl Grower<'_> {
             ring: Ring::default(),
             contenders: Vec::new(),
             decreases: vec![0.0; features],
-            grown: Grown { trees: Trees::default(), importance: vec![0.0; features] },
+            grown: Grown {
+                trees: Trees::default(),
+                importance: vec![0.0; features],
+                node_rows: Vec::new(),
+            },
         };
         plant(&mut grower);
         normalise(&mut grower.grown.importance);
@@ -110,6 +114,7 @@ impl Grower<'_> {
     fn grow_from(&mut self, root: Option<NodeId>, sample: &Weighted, stream: &mut Stream) {
         let (node, rows, totals) = (self.grown.trees.plant(), sample.entries.len(), sample.totals);
         self.entries[..rows].copy_from_slice(&sample.entries);
+        self.grown.node_rows.push(rows as u32);
         let searched = root.filter(|_| rows > TINY);
         self.add_leaf(Pending { node, depth: 0, start: 0, rows, totals, searched });
         if self.tried < self.candidates.len() {
@@ -224,6 +229,8 @@ impl Grower<'_> {
         let threshold = threshold_between(values[gap[0]], values[gap[1]]);
         let feature = self.fit.features[column];
         let nodes = self.grown.trees.split(parent.node, feature, threshold);
+        let left_rows = if light == 0 { moved } else { parent.rows - moved };
+        self.grown.node_rows.extend([left_rows as u32, (parent.rows - left_rows) as u32]);
         let searched = parent.searched.map(|node| self.searches.children(node, feature));
         for (side, start, rows) in
             [(1 - light, parent.start, parent.rows - moved), (light, top, moved)]

@@ -2,6 +2,7 @@
 
 mod grow;
 mod max_features;
+mod prune;
 mod searches;
 
 use ndarray::ArrayView2;
@@ -48,7 +49,8 @@ impl Limits {
         let leaves = ((leaf_share * input.minority as f64) as usize).min(by_rows).min(by_depth) + 1;
         // A node's rows, and their keys in a batch of features.
         let buffers = 64 * input.rows + 48 * input.columns;
-        ranked::footprint(input).plus(buffers + Trees::bytes(trees * leaves))
+        let node_rows = 3 * trees * leaves * size_of::<u32>();
+        ranked::footprint(input).plus(buffers + node_rows + Trees::bytes(trees * leaves))
     }
 }
 
@@ -58,6 +60,9 @@ pub(super) struct Grown {
     pub trees: Trees,
     /// Each feature's share of the decrease in impurity, averaged over the trees.
     pub importance: Vec<f64>,
+    /// The training rows in each node, as [`Limits`] count them.
+    #[serde(skip)]
+    node_rows: Vec<u32>,
 }
 
 impl Grown {

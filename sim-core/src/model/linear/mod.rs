@@ -1,21 +1,18 @@
-//! Models whose score is a weighted sum of the features, with an L2 penalty on the weights and
-//! none on the intercept.
+//! Models whose score is a weighted sum of the features, with no penalty on the intercept.
 
+mod basis;
 mod design;
+mod hyperplane;
 mod line_search;
 mod logit;
 mod svm;
 
-use ndarray::ArrayView2;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-
-pub use logit::Logit;
+pub use logit::{Logit, Penalty};
 pub use svm::LinearSvm;
 
-use super::{ClassWeight, Fitted, Scores};
+use super::ClassWeight;
 use crate::kernel::Aligned;
-use crate::{Extent, Failure, Footprint};
+use crate::{Extent, Footprint};
 
 /// The range of `c`, within which no product of the solvers overflows.
 const LEAST_C: f64 = 1e-12;
@@ -38,51 +35,6 @@ fn footprint(input: Extent) -> Footprint {
     }
 }
 
-/// A fitted linear model.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-struct Hyperplane {
-    features: Vec<usize>,
-    /// One a feature.
-    weights: Vec<f64>,
-    /// The training rows' mean of each feature.
-    means: Vec<f64>,
-    /// The margin at those means.
-    intercept: f64,
-    /// Whether margins are log odds.
-    logistic: bool,
-}
-
-impl Hyperplane {
-    /// The weights of `features`, which ascend and are among its own.
-    fn weights_of(&self, features: &[usize]) -> Vec<f64> {
-        let mut own = self.features.iter().zip(&self.weights);
-        let weight = |feature| own.find(|&(own, _)| own == feature).map_or(0.0, |(_, &it)| it);
-        features.iter().map(weight).collect()
-    }
-}
-
-impl Fitted for Hyperplane {
-    fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
-        let x = x.as_standard_layout();
-        let margins = x.as_slice().expect("standard layout").chunks_exact(x.ncols()).map(|row| {
-            let terms = self.features.iter().zip(&self.means).zip(&self.weights);
-            terms.fold(self.intercept, |sum, ((&at, mean), weight)| sum + (row[at] - mean) * weight)
-        });
-        Ok(match self.logistic {
-            true => Scores::probabilities(margins.map(|it| 1.0 / (1.0 + libm::exp(-it))).collect()),
-            false => Scores::margins(margins.collect()),
-        })
-    }
-
-    fn store(&self) -> Result<Value, Failure> {
-        Ok(json!(self))
-    }
-
-    fn importance(&self) -> Result<Option<Vec<f64>>, Failure> {
-        Ok(Some(self.weights.iter().map(|weight| weight.abs()).collect()))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -92,7 +44,8 @@ mod tests {
 
     #[test]
     fn fits_have_the_same_bits_on_every_instruction_set() {
-        let models: [&dyn Model; 2] = [&Logit::default(), &LinearSvm::default()];
+        let unpenalised = Logit { penalty: Penalty::None, ..Logit::default() };
+        let models: [&dyn Model; 3] = [&Logit::default(), &unpenalised, &LinearSvm::default()];
         for (rows, width) in [(61, 5), (150, 70), (30, 90)] {
             let x = noise(rows, width);
             let y: Vec<bool> =

@@ -8,12 +8,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::design::{Design, fit_with};
+use super::basis::Basis;
+use super::design::Design;
+use super::hyperplane::{Hyperplane, ScoredRows};
 use super::line_search::line_search;
 use super::{LEAST_C, MOST_C, signed_costs};
 use crate::kernel::{Aligned, Gap, HingeRows, add_multiples, dot};
 use crate::method::Parameters;
-use crate::model::{ClassWeight, Fit, Fitted, Model, Output, restored};
+use crate::model::{Candidates, ClassWeight, Fit, Fitted, Model, Output, restored};
 use crate::{Extent, Failure, Footprint};
 
 const MAX_STEPS: usize = 500;
@@ -51,25 +53,32 @@ impl Parameters for LinearSvm {
 
 impl Model for LinearSvm {
     fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
-        let costs = signed_costs(&fit.training.y, self.c, self.class_weight);
-        let fitted = fit_with(fit, false, |design, start| {
-            let smoothing = if start.is_some() { WARM_SMOOTHING } else { COLD_SMOOTHING };
-            let mut coefficients = start.unwrap_or_else(|| design.zeros());
-            let mut scores = Aligned::zeros(costs.len());
-            design.score(&coefficients, &mut scores);
-            if !minimise(design, &costs, smoothing, &mut coefficients, &mut scores) {
-                fit.context.note(format!(
-                    "`svm-linear` stopped after {MAX_STEPS} steps, before it converged"
-                ));
-            }
-            settle(design, &costs[..fit.training.y.len()], &scores, &mut coefficients);
-            coefficients
-        });
-        Ok(Box::new(fitted?))
+        let basis = Basis::new(fit);
+        let coefficients = self.solve(fit, &basis.design(), basis.previous());
+        Ok(Box::new(basis.hyperplane(&coefficients, false)?))
+    }
+
+    fn score_candidates(&self, candidates: &Candidates) {
+        let fit = candidates.fit;
+        candidates.in_groups(
+            |it: &Self| it.class_weight,
+            |group| {
+                group.sort_by(|left, right| left.model.c.total_cmp(&right.model.c));
+                let (basis, scored) = (Basis::new(fit), ScoredRows::new(fit, candidates.x));
+                let (design, mut previous) = (basis.design(), None);
+                for candidate in group {
+                    let solved = candidate.model.solve(fit, &design, previous.take());
+                    let fitted = basis.hyperplane(&solved, false);
+                    previous = fitted.is_ok().then_some(solved);
+                    candidate.report(fitted.map(|it| scored.scores(&it)));
+                }
+                Ok(())
+            },
+        );
     }
 
     fn restore(&self, stored: Value) -> Result<Box<dyn Fitted>, Failure> {
-        restored::<super::Hyperplane>(stored)
+        restored::<Hyperplane>(stored)
     }
 
     fn output(&self) -> Output {
@@ -78,6 +87,22 @@ impl Model for LinearSvm {
 
     fn footprint(&self, input: Extent) -> Footprint {
         super::footprint(input)
+    }
+}
+
+impl LinearSvm {
+    fn solve(&self, fit: &Fit, design: &Design, start: Option<Vec<f64>>) -> Vec<f64> {
+        let costs = signed_costs(&fit.training.y, self.c, self.class_weight);
+        let smoothing = if start.is_some() { WARM_SMOOTHING } else { COLD_SMOOTHING };
+        let mut coefficients = start.unwrap_or_else(|| design.zeros());
+        let mut scores = Aligned::zeros(costs.len());
+        design.score(&coefficients, &mut scores);
+        if !minimise(design, &costs, smoothing, &mut coefficients, &mut scores) {
+            fit.context
+                .note(format!("`svm-linear` stopped after {MAX_STEPS} steps, before it converged"));
+        }
+        settle(design, &costs[..fit.training.y.len()], &scores, &mut coefficients);
+        coefficients
     }
 }
 

@@ -1,20 +1,11 @@
-//! Logistic regression, by Newton's method.
+//! Logistic regression with an L2 penalty, by Newton's method.
 //!
 //! With many features a Hessian costs as much as many gradients. It is then renewed only after
 //! that many steps, and BFGS updates correct it in between.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-
-use super::design::{Design, fit_with};
-use super::line_search::line_search;
-use super::{LEAST_C, MOST_C, signed_costs};
-use crate::data::class_counts;
 use crate::kernel::{Aligned, Cholesky, LogisticRows, add_multiples, dot};
-use crate::method::Parameters;
-use crate::model::{ClassWeight, Fit, Fitted, Model, Output, restored};
-use crate::{Extent, Failure, Footprint};
+use crate::model::linear::design::Design;
+use crate::model::linear::line_search::line_search;
 
 const MAX_HESSIANS: usize = 200;
 /// A Hessian costs about one step for every this many features.
@@ -24,67 +15,8 @@ const FEATURES_PER_STEP: usize = 16;
 const LAST_NEWTON_STEP: f64 = 1e-3;
 const LAST_BFGS_STEP: f64 = 1e-6;
 
-/// Logistic regression with an L2 penalty on the weights and none on the intercept, solved to
-/// convergence. A feature's importance is its absolute weight.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Logit {
-    /// The weight of the loss against the penalty: smaller shrinks more.
-    #[schemars(range(min = LEAST_C, max = MOST_C))]
-    pub c: f64,
-    /// "balanced" makes each class count for half of the loss.
-    pub class_weight: ClassWeight,
-}
-
-impl Default for Logit {
-    fn default() -> Self {
-        Self { c: 1.0, class_weight: ClassWeight::None }
-    }
-}
-
-impl Parameters for Logit {
-    const NAME: &str = "logit";
-    const VERSION: u32 = 1;
-    const SOURCE: &str = "scikit-learn's LogisticRegression";
-}
-
-impl Model for Logit {
-    fn fit(&self, fit: &Fit) -> Result<Box<dyn Fitted>, Failure> {
-        let y = &fit.training.y;
-        let costs = signed_costs(y, self.c, self.class_weight);
-        let fitted = fit_with(fit, true, |design, start| {
-            let mut coefficients = start.unwrap_or_else(|| {
-                // The best fit without features.
-                let [negative, positive] = self.class_weight.weights(y);
-                let [negatives, positives] = class_counts(y).map(|count| count as f64);
-                let mut coefficients = design.zeros();
-                coefficients[design.width()] =
-                    libm::log(positive * positives / (negative * negatives));
-                coefficients
-            });
-            if !minimise(design, LogisticRows::new(costs), &mut coefficients) {
-                fit.context.note("`logit` stopped before it converged");
-            }
-            coefficients
-        });
-        Ok(Box::new(fitted?))
-    }
-
-    fn restore(&self, stored: Value) -> Result<Box<dyn Fitted>, Failure> {
-        restored::<super::Hyperplane>(stored)
-    }
-
-    fn output(&self) -> Output {
-        Output::Logistic
-    }
-
-    fn footprint(&self, input: Extent) -> Footprint {
-        super::footprint(input)
-    }
-}
-
 /// Whether it converged.
-fn minimise(design: &Design, mut rows: LogisticRows, coefficients: &mut [f64]) -> bool {
+pub(super) fn minimise(design: &Design, mut rows: LogisticRows, coefficients: &mut [f64]) -> bool {
     let [mut scores, mut changes] = [(); 2].map(|()| Aligned::zeros(rows.pulls.len()));
     design.score(coefficients, &mut scores);
     let mut total_curvature = rows.evaluate(&scores, &changes, 0.0).total_curvature;
