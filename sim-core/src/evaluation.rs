@@ -41,12 +41,30 @@ pub struct Evaluation {
     pub stratify: bool,
     /// Whether numbers become z-scores.
     pub scale: bool,
+    /// Under cross-validation, "pooled" (the default) sums the confusion counts of a replicate's
+    /// folds, and "folds" averages each fold's metric, as scikit-learn does.
+    #[serde(skip_serializing_if = "is_not_pooled")]
+    pub average: Option<Average>,
     /// More metrics, beside the usual ones. Each is a name or a table.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub metrics: Vec<MetricColumn>,
     /// Whether to keep every test row's label, score and prediction, for `export --predictions`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub predictions: bool,
+}
+
+/// How a row's metrics of counts come from those of its folds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Average {
+    /// From the sum of the folds' confusion counts. No fold then counts as 0 for lack of positives.
+    Pooled,
+    /// As the mean of each fold's metric.
+    Folds,
+}
+
+fn is_not_pooled(average: &Option<Average>) -> bool {
+    *average != Some(Average::Pooled)
 }
 
 impl Default for Evaluation {
@@ -59,6 +77,7 @@ impl Default for Evaluation {
             inner_folds: 5,
             stratify: true,
             scale: true,
+            average: None,
             metrics: Vec::new(),
             predictions: false,
         }
@@ -85,8 +104,24 @@ impl Evaluation {
             (None, _) => self.test = Some(USUAL_TEST_SHARE),
             _ => {}
         }
+        self.average = self.folds.and(self.average.or(Some(Average::Pooled)));
         self.metrics = MetricColumn::beyond_the_usual(self.metrics)?;
         Ok(self)
+    }
+
+    /// Reads what a resolved one was serialised as. That leaves out `average = "folds"`, which
+    /// was the only way in format 1.
+    ///
+    /// # Errors
+    /// If `stored` is no evaluation of this release.
+    pub fn from_stored(stored: &serde_json::Value) -> Result<Self, serde_json::Error> {
+        let read = Self::deserialize(stored)?;
+        Ok(Self { average: read.folds.and(read.average.or(Some(Average::Folds))), ..read })
+    }
+
+    /// Whether a row's metrics of counts come from the sum of its folds' counts.
+    pub fn is_pooled(&self) -> bool {
+        self.folds.is_some() && self.average != Some(Average::Folds)
     }
 
     /// Its design for data of this shape, unless the data bring their own test rows.

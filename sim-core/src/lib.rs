@@ -137,7 +137,7 @@ pub use context::{Context, Failure};
 pub use cost::uncharged;
 pub use data::{Dataset, Feature, Resampled, Sample, Shape, Training};
 pub use evaluate::{Outcome, Replicate, Source};
-pub use evaluation::Evaluation;
+pub use evaluation::{Average, Evaluation};
 pub use footprint::{Extent, Footprint};
 pub use kernel::{check_simd_variable, instruction_sets};
 pub use method::{Invalid, Method};

@@ -67,7 +67,7 @@ impl Table {
         let source = Source::Table(Arc::clone(&self.data));
         source.design(evaluation).map_err(failure)?;
         pipeline.check_against(source.shape(), evaluation).map_err(failure)?;
-        pipeline.check_size(source.most_columns(), source.shape()).map_err(failure)?;
+        pipeline.check_size(source.shape()).map_err(failure)?;
 
         let mut pipelines = vec![pipeline.clone()];
         if pipeline.model.predicts() {

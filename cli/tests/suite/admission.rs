@@ -39,8 +39,7 @@ async fn fetch(
 /// Takes a lease, sends its first row as `spoil` leaves it, and gives how the stream ends.
 async fn send_row(lab: &Lab, endpoint: &Endpoint, build: &Build, spoil: fn(&mut Row)) -> Status {
     let session = async {
-        let study =
-            study::Id::from(blake3::hash(lab.read("out/study.json").as_bytes())).to_string();
+        let study = store::Store::open(&lab.path("out")).unwrap().snapshot().id().to_string();
         let id = spoil as usize as u64;
         let hello = Hello { build: Some(build.clone()), study, id, threads: 1, ..Hello::default() };
         let (reports, outgoing) = mpsc::unbounded_channel();

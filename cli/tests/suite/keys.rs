@@ -43,10 +43,13 @@ fn scenarios_keep_their_ids_seeds_and_digests() {
     let found = [
         GENERATED.to_owned(),
         "kind = 'outliers'\nn = 200".to_owned(),
-        format!("{GENERATED}\n[evaluation]\nfolds = 3"),
+        format!("{GENERATED}\n[evaluation]\nfolds = 3\naverage = 'folds'"),
         FILE.to_owned(),
         format!("{FILE}\nn = 40"),
-        format!("{FILE}\n[evaluation]\nfolds = 3"),
+        format!("{FILE}\n[evaluation]\nfolds = 3\naverage = 'folds'"),
+        format!("{GENERATED}\n[evaluation]\nfolds = 3"),
+        format!("{GENERATED}\n[evaluation]\ntest_n = 500\nmetrics = ['calibration_slope']"),
+        format!("{FILE}\ncategorical = 'b'"),
     ]
     .map(|data| {
         let lab = lab(&data, LOGIT);
@@ -61,6 +64,9 @@ fn scenarios_keep_their_ids_seeds_and_digests() {
         "78dee2e319b763f42765ae428bd2d018 358224f55d32c469 93b442a966e41e4d44e1431069e6d544",
         "a28093fe6b8c459de17a4365bd7d3754 0d78f3a7dcb580b0 0331e6ef7da804d9184e700cac908d9a",
         "0637bcd73a14317f500cf191c147a5fc 358224f55d32c469 8cb2fcca5993b4aa9d838d826bca325d",
+        "cacc1ecd63c298cead43b5a974f90e72 60f743682b2aba44 b96394a0ae66a4c269276c63f77bb031",
+        "468cef839167d10d6b084357b29ecb66 60f743682b2aba44 c8198ef8ff4ecfb146333aede1515e70",
+        "a65c154ff1ca5b95637485091e538592 358224f55d32c469 e3c5b1c2a1996b66de77152cc762ab5c",
     ];
     assert_eq!(found[..], pinned);
 }
@@ -98,6 +104,8 @@ fn pipelines_keep_their_ids() {
         "selector = 'rfe'\nmodel = 'logit'",
         "selector = 'pclfs-ext'\nmodel = 'logit'",
         "selector = { kind = 'top', ranking = 'anova' }",
+        "model = { kind = 'knn', tune = { k = [3, 9] } }\ncriterion = 'pr_auc'",
+        "model = 'logit'\ncalibration = 'platt'\nthreshold = 'tuned'",
         "resampler = { kind = 'python', call = 'mine.py:resample', args = { k = 3 } }\nmodel = 'logit'",
     ]
     .map(|methods| parsed(&lab(GENERATED, methods)).snapshot().pipelines[0].id.to_string());
@@ -110,9 +118,11 @@ fn pipelines_keep_their_ids() {
         "6d80baeb0759d989a6b29f5e427b6733",
         "3c18576e1400436ebee7b9ab544211e4",
         "59a866d439076561e71f21b6604716f2",
-        "06f9a7bdd622885851b1f05af6be8f42",
-        "6c5b1de8fd52cdc3c6b3fb8f09e84718",
-        "ed566ca7c11d36a4eb72651ef7fac3e8",
+        "27ff6fde2e34435686af30e3201e1ffd",
+        "d6f80b9190e7f4724e841ee4fd4dfccd",
+        "0ee85691d1934b261705413265aab5aa",
+        "aa22c2490b20abcb5c70ade9aaad850c",
+        "c85a71e632369af8a5414c68630a47bf",
         "2d40322ac2870fdc1eb7af07bfd8cba5",
     ];
     assert_eq!(found[..], pinned);

@@ -13,6 +13,7 @@ mod planning;
 mod results;
 mod resume;
 mod signals;
+mod stages;
 mod study_files;
 mod submit;
 mod tables;

@@ -149,20 +149,20 @@ fn results_of_methods_that_this_release_lacks_are_still_read() {
 }
 
 #[test]
-fn a_size_may_reach_the_coded_columns_and_no_further() {
+fn a_size_counts_the_users_features_and_not_their_columns() {
     let study = |data: &str, size: usize| {
         format!(
             "replicates = 2\n[[data]]\nkind = 'file'\npath = 't.csv'\ntarget = 'y'\n{data}\n\
              [[methods]]\nselector = {{ kind = 'top', size = {size} }}\nmodel = 'logit'"
         )
     };
-    let lab = Lab::with(&study("categorical = 'b'", 6));
+    let lab = Lab::with(&study("categorical = 'b'", 2));
     lab.write("t.csv", table(0));
     lab.run("--out out");
-    assert_eq!(lab.exported("out", &["status", "n_selected"]), ["ok 6.0"; 2]);
+    assert_eq!(lab.exported("out", &["status", "n_selected"]), ["ok 2.0"; 2]);
     for (data, size, cause) in [
-        ("categorical = 'b'", 7, "there are 6 features, counting each level"),
-        ("categorical = 'b'\nfeatures = 1", 6, "there are 5 features, counting each level"),
+        ("categorical = 'b'", 3, "there are 2 features"),
+        ("categorical = 'b'\nfeatures = 1", 2, "there are 1 features"),
         ("", 3, "there are 2 features"),
     ] {
         lab.write("study.toml", study(data, size));

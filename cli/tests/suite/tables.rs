@@ -222,9 +222,9 @@ fn select_scores_noise_at_chance() {
 }
 
 #[test]
-fn select_counts_each_level_towards_a_size() {
+fn select_counts_a_category_as_one_feature() {
     let folder = Folder::with(&patients());
-    let found = folder.selection("--method top(size=6)");
-    assert_eq!(found["selected"].as_array().unwrap().len(), 6);
-    folder.assert_refuses("select", "--method top(size=7)", "6 features, counting each level");
+    let found = folder.selection("--method top(size=4)");
+    assert_eq!(found["selected"].as_array().unwrap().len(), 4);
+    folder.assert_refuses("select", "--method top(size=5)", "there are 4 features");
 }

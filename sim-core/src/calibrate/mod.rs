@@ -1,11 +1,15 @@
 //! Calibrations, which map a model's scores to better probabilities.
 
 mod calibrator;
+mod isotonic;
+mod logistic;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use calibrator::Calibrator;
+pub use calibrator::{Calibrator, Scale};
+pub use isotonic::Isotonic;
+pub use logistic::{Intercept, Platt};
 
 use crate::method::{Entry, Parameters, family};
 use crate::model::Output;
@@ -23,7 +27,16 @@ pub trait Calibration: Send + Sync + 'static {
     ) -> Result<Calibrator, Failure>;
 }
 
-family!(Calibration, "calibration", [Entry::of::<NoCalibration>()]);
+family!(
+    Calibration,
+    "calibration",
+    [
+        Entry::of::<NoCalibration>(),
+        Entry::of::<Intercept>(),
+        Entry::of::<Platt>(),
+        Entry::of::<Isotonic>()
+    ]
+);
 
 /// Keeps the model's scores.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -38,11 +38,13 @@ impl Copies {
         order.sort_by(compare);
 
         let (mut originals, mut count) = (vec![0; x.nrows()], 0);
+        let mut pairs = 0;
         for same in order.chunk_by(|left, right| compare(left, right).is_eq()) {
             same.iter().for_each(|&(_, index)| originals[index as usize] = same[0].1);
             count += same.len() - 1;
+            pairs += same.len() * (same.len() - 1) / 2;
         }
-        let are_chance = count > 0 && arise_by_chance(x, count);
+        let are_chance = count > 0 && arise_by_chance(x, count, pairs);
         Self { originals, count, are_chance }
     }
 
@@ -77,8 +79,9 @@ fn root(parents: &mut [u32], mut row: u32) -> u32 {
     row
 }
 
-/// Whether independent columns with these frequencies would repeat about `copies` rows.
-fn arise_by_chance(x: ArrayView2<f64>, copies: usize) -> bool {
+/// Whether independent columns with these frequencies would repeat about `copies` rows, and make
+/// about `pairs` identical pairs. The pairs give away one row that is repeated very often.
+fn arise_by_chance(x: ArrayView2<f64>, copies: usize, pairs: usize) -> bool {
     let rows = x.nrows() as f64;
     // The chance that two rows agree in every column so far.
     let mut agreement = 1.0;
@@ -91,6 +94,7 @@ fn arise_by_chance(x: ArrayView2<f64>, copies: usize) -> bool {
         let distinct =
             if agreement > 0.0 { -libm::expm1(-rows * agreement) / agreement } else { rows };
         CHANCE_MARGIN * (rows - distinct) >= copies as f64
+            && CHANCE_MARGIN * CHANCE_MARGIN * agreement * rows * (rows - 1.0) / 2.0 >= pairs as f64
     })
 }
 
@@ -117,5 +121,8 @@ mod tests {
         assert!(are_chance(flags(3)) && are_chance(flags(8)) && are_chance(flags(11)));
         assert!(!are_chance(twice(noise(400, 2))));
         assert!(!are_chance(twice(flags(16))));
+        let mut one_often = flags(10);
+        one_often.slice_mut(ndarray::s![..120, ..]).fill(0.0);
+        assert!(!are_chance(one_often));
     }
 }

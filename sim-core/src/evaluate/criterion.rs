@@ -24,9 +24,8 @@ impl Assessed {
         let values =
             |metric: &dyn Metric| evidence.iter().map(|it| metric.value(it, context)).collect();
         let f1: Vec<f64> = evidence.iter().filter_map(|it| Some(it.counts?.f1())).collect();
-        let is_blind = FALLBACK
-            && f1.iter().all(|&f1| f1 == 0.0)
-            && criterion.properties().input == Input::Counts;
+        let is_blind =
+            f1.iter().all(|&f1| f1 == 0.0) && criterion.properties().input == Input::Counts;
         let fallback =
             || values(&*Method::<dyn Metric>::named("pr_auc").expect("it is registered"));
         Ok(Self {
@@ -36,7 +35,6 @@ impl Assessed {
         })
     }
 }
-const FALLBACK: bool = false;
 
 /// A candidate's means over the folds, at each size.
 pub(super) struct Curve {

@@ -193,7 +193,7 @@ impl SplitResult {
 
 fn combine(
     set: &MetricSet,
-    _evaluation: &Evaluation,
+    evaluation: &Evaluation,
     drawing: &Trace,
     parts: Vec<SplitResult>,
 ) -> Outcome {
@@ -201,8 +201,10 @@ fn combine(
     let notes = parts.iter().flat_map(|part| &part.notes).chain(&drawing.notes).cloned().collect();
     let splits: Result<Vec<SplitOutcome>, Failure> =
         parts.into_iter().map(|part| part.result).collect();
+    let pooled = splits.as_ref().ok().filter(|_| evaluation.is_pooled());
+    let pooled = pooled.and_then(|splits| splits.iter().map(|split| split.counts).sum());
     let metrics =
-        set.over(&Vec::from_iter(splits.iter().flatten().map(|split| &split.metrics)), None);
+        set.over(&Vec::from_iter(splits.iter().flatten().map(|split| &split.metrics)), pooled);
     Outcome { splits, metrics, notes, seconds }
 }
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use crate::data::{MAX_ROWS, Shape};
 use crate::generate::{Generator, Subsample};
-use crate::split::Design;
-use crate::{Context, Dataset, Evaluation, Failure, Invalid, Method};
+use crate::method::Versions;
+use crate::split::{self, Design};
+use crate::{Context, Dataset, Evaluation, Failure, Invalid, Method, prepare};
 
 /// Where a scenario's rows come from.
 #[derive(Clone, Debug)]
@@ -35,16 +36,33 @@ impl Source {
         }
     }
 
-    /// The most columns that a pipeline gets from it: one for each numeric feature, and one for
-    /// each level of a categorical feature.
+    /// The most columns that a pipeline gets from it, with all their indicators.
     pub fn most_columns(&self) -> usize {
         let features = self.shape().features;
         let Some(table) = self.table() else { return features };
-        let mut widths: Vec<usize> =
-            table.features.iter().map(|it| it.levels.as_ref().map_or(1, Vec::len)).collect();
+        let mut widths = prepare::most_columns(table);
         // A subsample may draw the widest features.
         widths.sort_unstable();
         widths.iter().rev().take(features).sum()
+    }
+
+    /// The versions of what its rows depend on, beyond those that every pipeline has. A table has
+    /// only those that it needs, so a change to one leaves the other tables their keys.
+    pub fn versions(&self) -> Versions {
+        let table = match self {
+            Self::Generated(generator) => return generator.versions().clone(),
+            Self::Table(table) | Self::Subsample(table, _) => table,
+        };
+        let parts = [
+            ("subsample", Subsample::VERSION, matches!(self, Self::Subsample(..))),
+            ("indicators", prepare::INDICATORS_VERSION, prepare::makes_indicators(table)),
+            ("groups", split::GROUPS_VERSION, table.groups.is_some()),
+        ];
+        parts
+            .into_iter()
+            .filter(|part| part.2)
+            .map(|(name, version, _)| (name.to_owned(), version))
+            .collect()
     }
 
     /// Its sizes.

@@ -1,11 +1,17 @@
 //! Generators of simulated data.
 
+mod gaussians;
 mod hypercube;
+mod labelled_rows;
+mod logistic;
 mod outliers;
 mod ratio;
+mod risk;
 mod subsample;
 
+pub use gaussians::Gaussians;
 pub use hypercube::Hypercube;
+pub use logistic::{Beta, Logistic, Structure};
 pub use outliers::Outliers;
 pub use ratio::ImbalanceRatio;
 pub use subsample::{Subsample, SubsampleSizes};
@@ -49,7 +55,12 @@ pub trait Population: Send + Sync {
 family!(
     Generator,
     "generator",
-    [Entry::of::<Hypercube>(), Entry::of::<Outliers>()],
+    [
+        Entry::of::<Hypercube>(),
+        Entry::of::<Outliers>(),
+        Entry::of::<Logistic>(),
+        Entry::of::<Gaussians>()
+    ],
     crate::external::entries
 );
 
@@ -62,11 +73,26 @@ pub(crate) fn check_shape(
             format!("{rows} rows of {features} features pass the limit of {MAX_VALUES} values");
         return Err(Invalid::at("n", message));
     }
-    if positives == 0 {
+    if positives == 0 || positives == rows {
         return Err(Invalid::at(
             "ir",
             format!("{rows} rows at an `ir` of {ir} leave no minority row"),
         ));
     }
     Ok(())
+}
+
+/// The count under `key` of some of `features` features, which is `None` for all of them.
+fn count_of_features(
+    key: &str,
+    count: Option<usize>,
+    features: usize,
+) -> Result<Option<usize>, Invalid> {
+    match count {
+        Some(count) if count > features => Err(Invalid::at(
+            key,
+            format!("`{key}` ({count}) must be at most `features` ({features})"),
+        )),
+        count => Ok(count.filter(|&count| count < features)),
+    }
 }

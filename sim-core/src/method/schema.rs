@@ -101,7 +101,9 @@ impl Parameter {
     fn check(&self, value: &Value) -> Result<Value, String> {
         let whole = self.allows("integer");
         let numeric = whole || self.allows("number");
-        if !numeric || value.is_null() || (value.is_string() && self.allows("string")) {
+        let is_other_kind =
+            (value.is_string() && self.allows("string")) || (value.is_array() && self.is_list());
+        if !numeric || value.is_null() || is_other_kind {
             return Ok(value.clone());
         }
         type Holds = fn(&f64, &f64) -> bool;

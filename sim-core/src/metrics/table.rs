@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use super::calibration;
 use super::confusion::{Confusion, share};
 use super::evidence::{Evidence, Selected};
 use super::metric::{Best, Input, Metric, Properties};
+use crate::data::class_counts;
 use crate::method::{Entry, Versions};
 use crate::{Context, Failure};
 
@@ -170,6 +172,47 @@ const ON_REQUEST: &[Definition] = &[
                 -libm::log(of_true_class.clamp(f64::EPSILON, 1.0 - f64::EPSILON))
             })
         }),
+        ..SHARE
+    },
+    Definition {
+        name: "accuracy",
+        title: "Accuracy",
+        doc: "The share of rows that are predicted rightly.",
+        formula: Formula::Counts(|counts| {
+            let [tp, fp, fn_, tn] = counts.reals();
+            share(tp + tn, tp + fp + fn_ + tn)
+        }),
+        ..SHARE
+    },
+    Definition {
+        name: "scaled_brier",
+        title: "Scaled Brier score",
+        doc: "1 less the Brier score over that of predicting the test rows' share of positives.",
+        range: [f64::NEG_INFINITY, 1.0],
+        formula: Formula::Probabilities(|y, probabilities| {
+            let [negatives, positives] = class_counts(y).map(|count| count as f64 / y.len() as f64);
+            Some(1.0 - share(brier(y, probabilities)?, negatives * positives)?)
+        }),
+        ..SHARE
+    },
+    Definition {
+        name: "calibration_intercept",
+        title: "Calibration intercept",
+        doc: "The a of y ~ a + offset(logit p). Below 0, risks are overestimated. A probability \
+            counts as at least 1e-10 from 0 and 1.",
+        range: [f64::NEG_INFINITY, f64::INFINITY],
+        best: Best::At(0.0),
+        formula: Formula::Probabilities(calibration::intercept),
+        ..SHARE
+    },
+    Definition {
+        name: "calibration_slope",
+        title: "Calibration slope",
+        doc: "The b of y ~ a + b logit p. Below 1, risks are too extreme. It has no value where \
+            the probabilities separate the classes or are all equal.",
+        range: [f64::NEG_INFINITY, f64::INFINITY],
+        best: Best::At(1.0),
+        formula: Formula::Probabilities(calibration::slope),
         ..SHARE
     },
 ];

@@ -101,7 +101,7 @@ impl Transform {
 
     /// The features of the table that it was fitted on.
     pub(crate) fn inputs(&self) -> &Arc<[Feature]> {
-        self.preparation.inputs()
+        self.preparation.features()
     }
 }
 

@@ -259,16 +259,11 @@ impl Pipeline {
     ///
     /// # Errors
     /// The key of the fault is the stage to point at.
-    pub fn check_size(&self, features: usize, shape: Shape) -> Result<(), Invalid> {
+    pub fn check_size(&self, shape: Shape) -> Result<(), Invalid> {
         self.selector.candidates().into_iter().try_for_each(|selector| {
             let Strategy::Path(_, sizing) = selector.strategy() else { return Ok(()) };
-            let size = sizing.fixed_size(features, shape.informative);
-            size.map(drop).map_err(|failure| {
-                let is_coded = matches!(sizing, Sizing::Exactly(_)) && features > shape.features;
-                let coded =
-                    if is_coded { ", counting each level of a categorical one" } else { "" };
-                Invalid::at("selector", format!("{failure}{coded}"))
-            })
+            let size = sizing.fixed_size(shape.features, shape.informative);
+            size.map(drop).map_err(|failure| Invalid::at("selector", failure.0))
         })
     }
 

@@ -18,10 +18,9 @@ pub struct Ranked {
 impl Ranked {
     /// Whether only chance puts some of the first `size` before the next.
     pub(crate) fn is_tied_at(&self, size: usize) -> bool {
-        SEEDED && self.keys.get(size).is_some_and(|next| *next == self.keys[size - 1])
+        self.keys.get(size).is_some_and(|next| *next == self.keys[size - 1])
     }
 }
-const SEEDED: bool = false;
 
 /// `features` from best to worst by their `scores`. Constant ones come last, and `seed` orders
 /// those with equal scores.
@@ -41,7 +40,7 @@ pub fn order(
     let mut ranked: Vec<_> = features.iter().zip(scores).map(keyed).collect();
     ranked.sort_unstable_by(|left, right| left.partial_cmp(right).expect("no score is NaN"));
     let mut stream = seed.stream();
-    for tied in ranked.chunk_by_mut(|left, right| left.0 == right.0).filter(|_| SEEDED) {
+    for tied in ranked.chunk_by_mut(|left, right| left.0 == right.0) {
         tied.shuffle(&mut stream);
     }
     let (keys, order): (Vec<_>, Vec<_>) = ranked.into_iter().unzip();

@@ -41,8 +41,10 @@ impl Ranking for Pcl {
                 self.components
             ));
         }
-        let loadings = axes.columns().into_iter();
-        Ok(loadings.map(|loadings| loadings.iter().map(|loading| loading.abs()).sum()).collect())
+        let score = |column| axes.column(column).iter().map(|loading| loading.abs()).sum();
+        Ok((0..training.features())
+            .map(|it| training.columns_of(it).map(score).fold(0.0, f64::max))
+            .collect())
     }
 
     fn footprint(&self, input: Extent) -> Footprint {

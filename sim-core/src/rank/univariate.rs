@@ -77,5 +77,7 @@ fn score_columns(rows: &Sample, score: impl Fn(f64, f64) -> f64) -> Vec<f64> {
         let within = squares[column] - shifts[0] * sums[0][column] - shifts[1] * sums[1][column];
         if between > 0.0 { score(between, within.max(0.0)) } else { 0.0 }
     };
-    (0..width).map(column_score).collect()
+    (0..rows.features())
+        .map(|feature| rows.columns_of(feature).map(column_score).fold(0.0, f64::max))
+        .collect()
 }

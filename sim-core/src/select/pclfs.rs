@@ -23,7 +23,7 @@ pub struct Pclfs {
 
 impl Parameters for Pclfs {
     const NAME: &str = "pclfs";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SOURCE: &str = "Matharaarachchi, Domaratzki and Muthukumarana (2021), \
         Machine Learning with Applications 6, 100170";
 

@@ -31,7 +31,7 @@ impl Default for PclfsExt {
 
 impl Parameters for PclfsExt {
     const NAME: &str = "pclfs-ext";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SOURCE: &str =
         "Matharaarachchi, Domaratzki and Muthukumarana (2022), PeerJ Computer Science 8, e1081";
 

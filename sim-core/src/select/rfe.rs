@@ -18,7 +18,7 @@ pub struct Rfe {
 
 impl Parameters for Rfe {
     const NAME: &str = "rfe";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SOURCE: &str = "Guyon, Weston, Barnhill and Vapnik (2002), as scikit-learn's RFECV";
 
     fn resolve(self) -> Result<Self, Invalid> {

@@ -66,7 +66,7 @@ impl JsonSchema for TopSize {
 
 impl Parameters for Top {
     const NAME: &str = "top";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SOURCE: &str = Pclfs::SOURCE;
 
     fn resolve(mut self) -> Result<Self, Invalid> {

@@ -1,7 +1,13 @@
 //! Thresholds, above which a score predicts the positive class.
 
+mod given;
+mod tuned;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+pub use given::{Fixed, Prevalence};
+pub use tuned::Tuned;
 
 use crate::method::{Entry, Parameters, family};
 use crate::{Context, Failure, Scores};
@@ -32,7 +38,17 @@ pub struct Thresholding<'a> {
     pub context: &'a Context,
 }
 
-family!(Threshold, "threshold", omitted = "default", [Entry::of::<DefaultThreshold>()]);
+family!(
+    Threshold,
+    "threshold",
+    omitted = "default",
+    [
+        Entry::of::<DefaultThreshold>(),
+        Entry::of::<Fixed>(),
+        Entry::of::<Prevalence>(),
+        Entry::of::<Tuned>()
+    ]
+);
 
 /// Predicts as the model does: positive above a probability of 0.5, or above a margin of 0.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

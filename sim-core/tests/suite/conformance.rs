@@ -171,7 +171,10 @@ fn every_generator_draws_its_stated_shape_from_its_seed() {
     for generator in registered::<dyn Generator>() {
         let draw = |seed| generator.generate(&context(seed)).unwrap();
         let (found, stated) = (draw(1).shape(), generator.shape());
-        assert_eq!(sim_core::Shape { ir: stated.ir, ..found }, stated);
+        // Where class counts are random, the stated one is their mean.
+        let slack = if json!(generator).get("prevalence").is_some() { 20 } else { 0 };
+        assert!(found.positives.abs_diff(stated.positives) <= slack, "{generator:?}");
+        assert_eq!(sim_core::Shape { ir: stated.ir, positives: stated.positives, ..found }, stated);
         assert!(draw(1).x == draw(1).x && draw(1).x != draw(2).x);
     }
 }

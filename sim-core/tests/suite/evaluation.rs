@@ -5,7 +5,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sim_core::method::Parameters;
 use sim_core::model::{Fit, Fitted, Model};
-use sim_core::{Evaluation, Failure, Method, Outcome, Pipeline, Replicate, Seed, Source};
+use sim_core::resample::Resampler;
+use sim_core::{
+    Average, Context, Evaluation, Failure, Method, Outcome, Pipeline, Replicate, Resampled, Seed,
+    Source, Training,
+};
 
 use crate::support::{every_stage, method, simulated};
 
@@ -121,4 +125,53 @@ fn impossible_pairings_are_refused() {
     let refusal = with_selector(json!("rfe"), "knn").check().unwrap_err();
     assert_eq!(refusal.message, "`rfe` needs a model's importances, and `knn` has none");
     assert!(with_selector(json!("pclfs"), "none").check().is_err());
+}
+
+/// Takes a known least time.
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Slow {}
+
+impl Parameters for Slow {
+    const NAME: &str = "slow";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "";
+}
+
+impl Resampler for Slow {
+    fn resample(&self, sample: &Training, _: &Context) -> Result<Resampled, Failure> {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        Ok(Resampled::unchanged(sample))
+    }
+}
+
+#[test]
+fn each_pipeline_is_charged_in_full_for_work_that_it_shares() {
+    let resampler = Method::new(Slow {}).unwrap();
+    let pipelines = ["logit", "tree", "knn"]
+        .map(|it| Pipeline { resampler: resampler.clone(), ..with_selector(json!("none"), it) });
+    let evaluation = Evaluation { folds: Some(3), ..Evaluation::default() };
+    assert!(run(&pipelines, &evaluation).iter().all(|outcome| outcome.seconds >= 0.06));
+}
+
+#[test]
+fn pooled_metrics_come_from_the_summed_counts_and_the_others_are_means() {
+    let pipelines = [with_selector(json!("none"), "tree")];
+    let [pooled, by_fold] = [Average::Pooled, Average::Folds].map(|average| {
+        run(
+            &pipelines,
+            &Evaluation { folds: Some(20), average: Some(average), ..Evaluation::default() },
+        )
+        .remove(0)
+    });
+    let splits = pooled.splits.as_ref().unwrap();
+    let counts: sim_core::metrics::Confusion =
+        splits.iter().map(|split| split.counts.unwrap()).sum();
+    let mean_f1 = splits.iter().map(|split| split.metrics.get("f1").unwrap()).sum::<f64>() / 20.0;
+    assert_eq!(
+        [&pooled, &by_fold].map(|it| it.metrics.get("f1")),
+        [Some(counts.f1()), Some(mean_f1)]
+    );
+    assert!(
+        counts.f1() != mean_f1 && pooled.metrics.get("roc_auc") == by_fold.metrics.get("roc_auc")
+    );
 }

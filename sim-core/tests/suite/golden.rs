@@ -13,12 +13,14 @@ use serde_json::json;
 use sim_core::generate::{Generator, SubsampleSizes};
 use sim_core::method::Versions;
 use sim_core::metrics::{Evidence, Metric, MetricSet, Selected};
-use sim_core::model::Model;
+use sim_core::model::{Model, Output};
 use sim_core::prepare::Preparation;
 use sim_core::random::normal;
 use sim_core::rank::Ranking;
 use sim_core::reduce::Reducer;
 use sim_core::resample::Resampler;
+use sim_core::split::Design;
+use sim_core::threshold::{Threshold, Thresholding};
 use sim_core::{
     Dataset, Evaluation, Feature, Method, Pipeline, Replicate, Scores, Seed, Source, Training,
 };
@@ -160,9 +162,24 @@ fn record_shared_stages_alone(records: &mut Records) {
         let tested = Vec::from_iter(splits.iter().map(|split| split.test));
         records.add(format!("split, {design}"), &only("split"), tested);
     }
+    let grouped = data.clone().with_groups((0..500).map(|row| row * row % 97).collect()).unwrap();
+    for design in [
+        Design::Holdout { share: 0.25, stratify: true },
+        Design::Folds { count: 3, stratify: true },
+    ] {
+        let splits = design.splits(&grouped.y, grouped.groups.as_deref(), Seed::new(1)).unwrap();
+        let versions = [("groups".to_owned(), sim_core::split::GROUPS_VERSION)].into();
+        records.add(
+            format!("split, {} by group", design.count()),
+            &versions,
+            Vec::from_iter(splits.iter()),
+        );
+    }
     for (kind, data) in [("numbers", &numbers(50, 5)), ("mixed", &data)] {
         let prepared = Preparation::fit(data.whole(), true).unwrap().1;
-        records.add(format!("prepare, {kind}"), &only("prepare"), prepared.x.as_slice());
+        let mut versions = only("prepare");
+        versions.extend(Source::Table(data.clone().into()).versions());
+        records.add(format!("prepare, {kind}"), &versions, prepared.x.as_slice());
     }
     let scores = data.x.column(3).mapv(|value| (value / 6.0 + 0.4).clamp(0.0, 1.0)).to_vec();
     let (scores, ranking) = (Scores::probabilities(scores), [5, 0, 1, 7, 2, 3, 4, 6, 8]);
@@ -176,6 +193,27 @@ fn record_shared_stages_alone(records: &mut Records) {
     for metric in registered::<dyn Metric>() {
         let value = metric.value(&evidence, &context(1)).unwrap().unwrap();
         records.add(format!("metric {}", metric.name()), metric.versions(), value);
+    }
+
+    for calibration in registered::<dyn sim_core::calibrate::Calibration>() {
+        let calibrator = calibration.fit(&data.y, &scores, Output::Logistic, &context(1)).unwrap();
+        records.add(
+            format!("calibration {}", calibration.name()),
+            calibration.versions(),
+            calibrator.apply(&scores).values(),
+        );
+    }
+    for threshold in registered::<dyn Threshold>() {
+        let given = Thresholding {
+            y: &data.y,
+            out_of_fold: Some((&data.y, &scores)),
+            context: &context(1),
+        };
+        records.add(
+            format!("threshold {}", threshold.name()),
+            threshold.versions(),
+            threshold.choose(&given).unwrap(),
+        );
     }
 
     let sizes = SubsampleSizes { n: Some(40), features: Some(3), ir: None };
@@ -217,7 +255,9 @@ fn record_pipelines(records: &mut Records) {
             let selected = split.selected().map(Vec::from_iter);
             let case = format!("pipeline {}, {name}", short_name(pipeline));
             let values = (split.scores().unwrap().values(), selected, curve);
-            records.add(case, &pipeline.versions(), values);
+            let mut versions = pipeline.versions();
+            versions.extend(source.versions());
+            records.add(case, &versions, values);
         }
     }
 }

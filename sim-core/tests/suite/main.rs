@@ -3,7 +3,9 @@
 mod conformance;
 mod evaluation;
 mod fitted;
+mod generators;
 mod golden;
+mod inner_folds;
 mod leaks;
 mod linear;
 mod metrics;

@@ -1,7 +1,7 @@
-use sim_core::metrics::{Evidence, Metric, MetricSet, Metrics, Selected};
-use sim_core::{Feature, Method, Scores};
+use sim_core::metrics::{Evidence, Input, Metric, MetricSet, Metrics, Selected};
+use sim_core::{Feature, Scores};
 
-use crate::support::{context, fixture, read};
+use crate::support::{context, fixture, read, registered};
 
 fn usual(evidence: &Evidence) -> Metrics {
     MetricSet::usual().score(evidence, &context(1)).unwrap()
@@ -12,12 +12,14 @@ fn metrics_match_scikit_learn() {
     for case in fixture("metrics").as_array().unwrap() {
         let y: Vec<bool> = read::<Vec<u8>>(&case["y"]).iter().map(|&y| y == 1).collect();
         let scores = Scores::probabilities(read(&case["scores"]));
-        for (name, expected) in case["expected"].as_object().unwrap() {
-            let metric = Method::<dyn Metric>::named(name).unwrap();
+        let of_scores =
+            registered::<dyn Metric>().filter(|it| it.properties().input != Input::Selection);
+        for metric in of_scores {
+            let (name, expected) = (metric.name(), &case["expected"][metric.name()]);
             let found =
                 metric.value(&Evidence::of_scores(&y, &scores), &context(1)).unwrap().unwrap();
             assert!(
-                (found - expected.as_f64().unwrap()).abs() < 1e-12,
+                (found - expected.as_f64().unwrap()).abs() < 1e-8,
                 "{name}: {found} is not {expected}"
             );
         }

@@ -80,12 +80,27 @@ pub fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
     }
 }
 
+/// The mean, and its standard error.
+pub fn mean_and_error(values: &[f64]) -> (f64, f64) {
+    let count = values.len() as f64;
+    let mean = values.iter().sum::<f64>() / count;
+    let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
+    (mean, (squares / (count - 1.0) / count).sqrt())
+}
+
 /// Values for the parameters that have no default, by the method's name.
 fn required_parameters(name: &str) -> Value {
     match name {
         "hypercube" => json!({ "n": 203, "features": 7, "informative": 3, "redundant": 2,
             "clusters": 2, "ir": 4, "flip": 0, "noise_correlation": 0.3 }),
         "chain" => json!({ "steps": [{ "kind": "smote", "ratio": 0.5 }, "random-under"] }),
+        "logistic" => json!({ "n": 203, "features": 7, "informative": 3, "correlation": 0.4,
+            "structure": "ar1", "prevalence": 0.25, "auc": 0.8 }),
+        "gaussians" => json!({ "n": 203, "features": 7, "informative": 3, "prevalence": 0.25,
+            "shift": 0.6, "variance_ratio": 0.7, "correlation": 0.2, "correlated": 5 }),
+        "fixed" => json!({ "value": 0.3 }),
+        "f-beta" => json!({ "beta": 2 }),
+        "net-benefit" => json!({ "threshold": 0.2 }),
         _ => json!({}),
     }
 }
@@ -119,6 +134,14 @@ pub fn every_stage() -> Vec<Pipeline> {
     pipelines.extend(registered().map(|selector| Pipeline { selector, ..smote.clone() }));
     pipelines.extend(registered().map(|calibration| Pipeline { calibration, ..smote.clone() }));
     pipelines.extend(registered().map(|threshold| Pipeline { threshold, ..smote.clone() }));
+    pipelines.push(Pipeline {
+        resampler: method(json!({ "kind": "smote", "tune": { "k": [2, 5] } })),
+        selector: method(json!({ "kind": "top", "ranking": "anova", "tune": { "size": [1, 3] } })),
+        criterion: method(json!("log_loss")),
+        calibration: method(json!("platt")),
+        threshold: method(json!("tuned")),
+        ..Pipeline::of(method(json!({ "kind": "knn", "tune": { "k": [3, 9] } })))
+    });
     for ranking in registered::<dyn Ranking>() {
         let selector = method(json!({ "kind": "top", "size": 2, "ranking": ranking }));
         pipelines.push(Pipeline { selector, ..smote.clone() });

@@ -6,20 +6,13 @@ use sim_core::model::{Fit, Fitted, Model};
 use sim_core::random::uniform;
 use sim_core::{Evaluation, Method, Pipeline, Replicate, Sample, Seed, Source, Training};
 
-use crate::support::{context, fit, fixture, method, numeric, read};
+use crate::support::{context, fit, fixture, mean_and_error, method, numeric, read};
 
 /// Noise of `levels` distinct values a column, and a positive row in every three.
 fn noise(rows: usize, columns: usize, levels: f64) -> Sample {
     let stream = &mut Seed::new(5).stream();
     let x = Array2::from_shape_simple_fn((rows, columns), || uniform(0.0, levels, stream).floor());
     numeric(x, (0..rows).map(|row| row % 3 == 0).collect())
-}
-
-fn mean_and_error(values: &[f64]) -> (f64, f64) {
-    let count = values.len() as f64;
-    let mean = values.iter().sum::<f64>() / count;
-    let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
-    (mean, (squares / (count - 1.0) / count).sqrt())
 }
 
 fn fit_on(
@@ -118,4 +111,23 @@ fn rfe_with_a_tree_keeps_what_it_keeps_in_scikit_learn() {
         println!("{name}: {mean} with error {error}");
         assert!((mean - means[metric]).abs() < allowed, "{name} is not {}", means[metric]);
     }
+}
+
+#[test]
+fn equal_scores_are_ordered_by_the_seed_and_a_top_that_they_pad_says_so() {
+    // A stump gives all but one feature an importance of 0.
+    let Sample { x, y, .. } = noise(60, 21, 1000.0);
+    let source = &Source::Table(sim_core::Dataset::numeric(x, y).unwrap().into());
+    let pipelines = [1, 5].map(|size| {
+        read::<Pipeline>(&json!({ "selector": { "kind": "top", "size": size, "ranking": { "kind": "tree", "max_depth": 1 } } }))
+    });
+    let positions = (0..200).flat_map(|seed| {
+        let replicate =
+            Replicate { source, evaluation: &Evaluation::default(), seed: Seed::new(seed) };
+        let [one, five] = <[_; 2]>::try_from(replicate.outcomes(&pipelines)).unwrap();
+        assert!(one.notes.is_empty() && five.message().unwrap().contains("chance picked"));
+        five.splits.unwrap().remove(0).selection.kept.into_iter().skip(1).map(|it| it as f64)
+    });
+    let (mean, error) = mean_and_error(&Vec::from_iter(positions));
+    assert!((mean - 10.0).abs() < 4.0 * error, "{mean}");
 }

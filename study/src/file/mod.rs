@@ -178,7 +178,7 @@ fn check_cells(
     for (data, evaluation) in
         scenarios.iter().flat_map(|data| evaluations.iter().map(move |it| (data, it)))
     {
-        let (shape, columns) = (data.scenario.source.shape(), data.scenario.source.most_columns());
+        let shape = data.scenario.source.shape();
         let design = data.scenario.source.design(evaluation);
         let design = design
             .map_err(|it| Fault::new(&data.span, format!("on `{}`: {it}", data.scenario.name)))?;
@@ -191,8 +191,7 @@ fn check_cells(
         }
         for methods in pipelines {
             let pipeline = &methods.pipeline;
-            let checked =
-                pipeline.check_against(shape, evaluation).and(pipeline.check_size(columns, shape));
+            let checked = pipeline.check_against(shape, evaluation).and(pipeline.check_size(shape));
             if let Err(Invalid { key, message }) = checked {
                 let (name, rows) = (&data.scenario.name, shape.rows);
                 let span = match key.as_deref() {

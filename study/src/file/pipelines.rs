@@ -11,11 +11,12 @@ use sim_core::pipeline::{FamilyVisitor, ValidateOn, visit_family};
 use sim_core::reduce::Reducer;
 use sim_core::resample::Resampler;
 use sim_core::select::{Order, Strategy};
+use sim_core::threshold::{Fixed, Threshold};
 use sim_core::{Invalid, Method, Pipeline};
 
 use super::error::Fault;
 use super::external::Externals;
-use super::factor::{Combination, cross, positions, within_limit};
+use super::factor::{Combination, Level, cross, positions, within_limit};
 use super::method::{Choice, Written, choices};
 use super::node::{Node, Span, check_keys, find};
 use super::{Listing, trial};
@@ -196,6 +197,7 @@ fn levels(
     };
     match key {
         VALIDATE_ON => node.items()?.iter().map(validate_on).collect(),
+        <dyn Threshold>::NAME => thresholds(node, externals),
         CRITERION => criteria(node, metrics, externals),
         <dyn Resampler>::NAME => {
             let setting = |(choice, implied)| Setting { implied, ..Setting::of(key, choice) };
@@ -246,6 +248,26 @@ fn validate_on(node: &Node) -> Result<Setting, Fault> {
         )
     })?;
     Ok(Setting::validate_on(rows, &node.span))
+}
+
+/// A number or a range is short for `fixed`.
+fn thresholds(node: &Node, externals: &Externals) -> Result<Vec<Setting>, Fault> {
+    let mut all = Vec::new();
+    for item in node.items()? {
+        let value = item.value();
+        if !value.is_number() && value.get("from").is_none() {
+            all.extend(choices::<dyn Threshold>(item, externals)?);
+            continue;
+        }
+        for Level { value, text, span } in super::factor::levels(item)? {
+            let method = Method::new(Fixed { value: value.as_f64().unwrap_or_default() });
+            let method = method.map_err(|_| {
+                Fault::new(&span, format!("a threshold is a probability, not {text}"))
+            })?;
+            all.push(Choice { method, label: text, span });
+        }
+    }
+    Ok(all.into_iter().map(|choice| Setting::of(<dyn Threshold>::NAME, choice)).collect())
 }
 
 fn criteria(

@@ -224,16 +224,12 @@ impl ScenarioRecord {
         (position, evaluation): (usize, &Value),
         of_evaluation: Versions,
     ) -> Self {
-        let (source, mut versions) = match &scenario.source {
-            Source::Generated(generator) => {
-                (SourceRecord::Generated(plain(generator).into()), generator.versions().clone())
-            }
-            Source::Table(table) => (attachment::describe(table, None), Versions::new()),
-            Source::Subsample(table, subsample) => {
-                let versions = [("subsample".to_owned(), Subsample::VERSION)].into();
-                (attachment::describe(table, Some(*subsample)), versions)
-            }
+        let source = match &scenario.source {
+            Source::Generated(generator) => SourceRecord::Generated(plain(generator).into()),
+            Source::Table(table) => attachment::describe(table, None),
+            Source::Subsample(table, subsample) => attachment::describe(table, Some(*subsample)),
         };
+        let mut versions = scenario.source.versions();
         versions.extend(of_evaluation);
         let table = scenario.source.table();
         Self {

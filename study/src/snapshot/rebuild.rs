@@ -66,7 +66,7 @@ impl Snapshot {
         mut open: impl FnMut(Id) -> io::Result<R>,
     ) -> Result<Study, RebuildError> {
         let evaluations: Result<Vec<_>, _> =
-            self.evaluations().map(Evaluation::deserialize).collect();
+            self.evaluations().map(Evaluation::from_stored).collect();
         let evaluations = evaluations.map_err(|it| self.changed(it))?;
         let mut scenarios = Vec::new();
         for record in &self.scenarios {

@@ -3,7 +3,6 @@
 mod basis;
 mod design;
 mod hyperplane;
-mod line_search;
 mod logit;
 mod svm;
 

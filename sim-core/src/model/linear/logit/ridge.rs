@@ -3,9 +3,9 @@
 //! With many features a Hessian costs as much as many gradients. It is then renewed only after
 //! that many steps, and BFGS updates correct it in between.
 
+use crate::algebra::line_search;
 use crate::kernel::{Aligned, Cholesky, LogisticRows, add_multiples, dot};
 use crate::model::linear::design::Design;
-use crate::model::linear::line_search::line_search;
 
 const MAX_HESSIANS: usize = 200;
 /// A Hessian costs about one step for every this many features.

@@ -3,9 +3,9 @@
 //! Where a hyperplane separates the classes, even with some rows on it, the likelihood has no
 //! maximum (Albert and Anderson, 1984). The steps then stop once they gain next to nothing.
 
+use crate::algebra::line_search;
 use crate::kernel::{Aligned, Cholesky, LogisticRows, add_multiples, dot};
 use crate::model::linear::design::Design;
-use crate::model::linear::line_search::line_search;
 
 const MAX_STEPS: usize = 100;
 /// The fall in deviance, as a share of about the deviance, at which `glm` stops.

@@ -5,7 +5,7 @@ const MAX_TRIALS: usize = 60;
 /// A length, up to `longest`, at which a convex function whose slope at 0 is `-gain` has at most
 /// `tolerance` times that slope. `derivatives` gives the first two at a length, and was last
 /// called with the one returned.
-pub(super) fn line_search(
+pub(crate) fn line_search(
     gain: f64,
     longest: f64,
     tolerance: f64,

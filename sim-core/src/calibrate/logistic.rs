@@ -1,0 +1,70 @@
+//! The calibrations that are logistic regressions on the score.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Calibration;
+use super::calibrator::{Calibrator, Scale};
+use crate::algebra::Line;
+use crate::data::class_counts;
+use crate::method::Parameters;
+use crate::model::Output;
+use crate::{Context, Failure, Scores};
+
+/// Shifts the log odds, so that the mean probability is the share of positives. It undoes what
+/// resampling does to the base rate, and keeps the order of the rows. A margin counts as log odds.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Intercept {}
+
+impl Parameters for Intercept {
+    const NAME: &str = "intercept";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "Cox (1958)";
+}
+
+impl Calibration for Intercept {
+    fn fit(
+        &self,
+        y: &[bool],
+        scores: &Scores,
+        _: Output,
+        _: &Context,
+    ) -> Result<Calibrator, Failure> {
+        let scale = if scores.are_probabilities() { Scale::LogOdds } else { Scale::Plain };
+        let Line { intercept, slope } = Line::through(y, &scale.read(scores), false);
+        Ok(Calibrator::Logistic { scale, intercept, slope })
+    }
+}
+
+/// Fits an intercept and a slope to the model's log odds, margins or shares of votes. The labels
+/// are moved a little towards each other, so that the fit exists even where the classes separate.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Platt {}
+
+impl Parameters for Platt {
+    const NAME: &str = "platt";
+    const VERSION: u32 = 1;
+    const SOURCE: &str = "Platt (1999), as scikit-learn's CalibratedClassifierCV(ensemble=False)";
+}
+
+impl Calibration for Platt {
+    fn fit(
+        &self,
+        y: &[bool],
+        scores: &Scores,
+        output: Output,
+        context: &Context,
+    ) -> Result<Calibrator, Failure> {
+        let (scale, [negatives, positives]) =
+            (Scale::natural(scores, output), class_counts(y).map(|it| it as f64));
+        let targets = [1.0 / (negatives + 2.0), (positives + 1.0) / (positives + 2.0)];
+        // A row with a target between 0 and 1 is a positive and a negative row that share its weight.
+        let weight = |at: usize| targets[usize::from(y[at % y.len()])] - f64::from(at >= y.len());
+        let Line { intercept, slope } =
+            Line::fit(&scale.read(scores).repeat(2), (0..2 * y.len()).map(weight), true);
+        if slope < 0.0 {
+            context.note("`platt` reversed the order of the scores, since out of fold they ran against the labels");
+        }
+        Ok(Calibrator::Logistic { scale, intercept, slope })
+    }
+}
