@@ -57,6 +57,11 @@ impl Metric {
         if is_abbreviation { title.to_owned() } else { title.to_lowercase() }
     }
 
+    /// Whether it says which values are good, as a user's own metric need not.
+    pub(crate) fn has_best(self, snapshot: &Snapshot) -> bool {
+        self.properties(snapshot).is_none_or(|properties| properties.best != Best::Unstated)
+    }
+
     /// `value` on a scale where higher is better.
     pub(crate) fn merit(self, snapshot: &Snapshot, value: f64) -> f64 {
         self.properties(snapshot).map_or(Best::Lowest, |properties| properties.best).merit(value)

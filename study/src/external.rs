@@ -10,12 +10,42 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sim_core::Failure;
 use sim_core::external::{External, Language};
+use sim_core::metrics::Best;
 
 use crate::Id;
 
-/// Makes a method callable as the stage that is named, and gives the packages that it uses with
-/// their versions. This runs the method's files.
-pub type Loader = fn(&Interpreters, &Arc<Code>, &str, &External) -> Result<String, Failure>;
+/// Makes a method callable as the stage that is named, and says what its host finds in it. This
+/// runs the method's files.
+pub type Loader = fn(&Interpreters, &Arc<Code>, &str, &External) -> Result<Inspection, Failure>;
+
+/// What a host finds in a method without calling it.
+#[derive(Clone, Debug, Default)]
+pub struct Inspection {
+    /// The packages that it uses, with their versions.
+    pub packages: String,
+    /// A function's parameters. A metric's go by our names for what they take.
+    pub takes: Vec<String>,
+    /// Which values of a library's metric are good, if its name says so.
+    pub best: Option<Best>,
+    /// The part of it that cross-validates or holds out rows.
+    pub validator: Option<Validator>,
+}
+
+impl From<&str> for Inspection {
+    /// A method of which only the packages are known.
+    fn from(packages: &str) -> Self {
+        Self { packages: packages.to_owned(), ..Self::default() }
+    }
+}
+
+/// A part of a method that cross-validates or holds out rows for itself.
+#[derive(Clone, Debug)]
+pub struct Validator {
+    /// What a message calls it.
+    pub name: String,
+    /// It does so for more training rows than this.
+    pub above_rows: usize,
+}
 
 /// How users' own methods are run. None of this is part of a method's identity.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

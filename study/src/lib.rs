@@ -19,7 +19,7 @@ mod precision;
 mod prediction;
 
 pub use checked::{LabelledPipeline, Refusal, Scenario, Study};
-pub use external::{Code, Interpreters, Loader};
+pub use external::{Code, Inspection, Interpreters, Loader, Validator};
 #[cfg(feature = "files")]
 pub use file::load;
 pub use grid::{

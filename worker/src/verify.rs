@@ -158,13 +158,15 @@ fn by_table(snapshot: &Snapshot, sample: BTreeSet<Sampled>) -> BTreeMap<Option<I
 
 /// The `call` of each external method.
 struct Calls {
+    of_metrics: Vec<String>,
     by_scenario: Vec<Option<String>>,
     by_pipeline: Vec<Vec<String>>,
 }
 
 impl Calls {
-    fn of(Snapshot { scenarios, pipelines, .. }: &Snapshot) -> Self {
+    fn of(snapshot @ Snapshot { scenarios, pipelines, .. }: &Snapshot) -> Self {
         Self {
+            of_metrics: snapshot.external_metrics().into_iter().map(|it| it.1.call).collect(),
             by_scenario: scenarios.iter().map(|it| it.external().map(|it| it.1.call)).collect(),
             by_pipeline: (pipelines.iter())
                 .map(|it| it.externals().map(|it| it.1.call).collect())
@@ -173,6 +175,8 @@ impl Calls {
     }
 
     fn at(&self, slot: Slot) -> impl Iterator<Item = &String> {
-        self.by_scenario[slot.scenario].iter().chain(&self.by_pipeline[slot.pipeline])
+        let methods =
+            self.by_scenario[slot.scenario].iter().chain(&self.by_pipeline[slot.pipeline]);
+        methods.chain(&self.of_metrics)
     }
 }

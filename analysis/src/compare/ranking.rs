@@ -33,6 +33,13 @@ pub(crate) struct Block {
 impl Comparison<'_> {
     /// One for each group that has two methods and two blocks, and a note on what is left out.
     pub(crate) fn rankings(&self, metric: Metric) -> (Vec<Ranking>, Vec<String>) {
+        if !metric.has_best(self.results.snapshot()) {
+            let name = metric.name(self.results.snapshot());
+            return (
+                Vec::new(),
+                vec![format!("Nothing is ranked by {name}, which has no `best`.")],
+            );
+        }
         let (mut rankings, mut notes) = (Vec::new(), Vec::new());
         for group in self.results.split(&self.by) {
             let mut gaps = Vec::new();

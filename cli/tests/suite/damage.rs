@@ -101,7 +101,7 @@ fn stored_code_and_its_interpreter_run_only_when_asked() {
         "own.toml",
         SMALL.replace(r#""tree""#, r#"{ kind = "python", call = "m.py:Model" }"#),
     );
-    let own = study::file::read(&lab.path("own.toml"), None, |_, _, _, _| Ok(String::new()));
+    let own = study::file::read(&lab.path("own.toml"), None, |_, _, _, _| Ok(Default::default()));
     let own = own.unwrap().study;
     let code = own.snapshot().externals().into_iter().map(|(_, it)| own.code(&it).unwrap().clone());
     let code = code.map(|code| (code.id(), code)).collect();

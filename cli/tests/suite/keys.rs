@@ -30,7 +30,7 @@ fn with_serial((row, line): (usize, &str)) -> String {
 
 /// Parses the study, with a stand-in for the interpreter that names its packages.
 fn parsed(lab: &Lab) -> Study {
-    let loader: study::Loader = |_, _, _, _| Ok("numpy 2.0".to_owned());
+    let loader: study::Loader = |_, _, _, _| Ok("numpy 2.0".into());
     study::file::read(&lab.path("study.toml"), None, loader).unwrap().study
 }
 

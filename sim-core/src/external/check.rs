@@ -47,3 +47,7 @@ pub(super) fn vector(
         ))),
     }
 }
+
+pub(super) fn wrong_count(wanted: &str, returned: &[Array2<f64>]) -> Failure {
+    Failure(format!("it must return {wanted}, and returned {} values", returned.len()))
+}

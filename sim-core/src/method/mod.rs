@@ -14,4 +14,4 @@ pub(crate) use registry::family;
 pub use registry::{Entry, Family, Member, Method, Parameters};
 pub use schema::{Description, Parameter, hint, nearest, parse, same_name};
 pub use spec::{Spec, Versions};
-pub use tune::{MAX_CANDIDATES, TUNE};
+pub use tune::{MAX_CANDIDATES, TUNE, first_candidate};

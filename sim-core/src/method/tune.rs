@@ -99,6 +99,15 @@ impl Grid {
     }
 }
 
+/// The resolved table of a tuned method's first candidate. `None` for any other value.
+pub fn first_candidate(table: &Value) -> Option<Value> {
+    let grid = table.get(TUNE)?.as_object()?.iter();
+    let first = grid.map(|(key, values)| (key.clone(), values[0].clone())).collect();
+    let mut table = table.clone();
+    table.as_object_mut()?.shift_remove(TUNE);
+    with_values(&table, &first).ok()
+}
+
 /// `table` with the values of one combination.
 pub(super) fn with_values(table: &Value, values: &Map<String, Value>) -> Result<Value, Invalid> {
     let mut table = table.clone();

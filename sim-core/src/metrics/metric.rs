@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
-use crate::{Context, Failure};
+use crate::{Context, Failure, Invalid};
 
 /// One number that says how good a split's result is.
 pub trait Metric: Send + Sync + 'static {
@@ -38,6 +38,18 @@ impl Properties {
         [self.least.unwrap_or(f64::NEG_INFINITY), self.most.unwrap_or(f64::INFINITY)]
     }
 
+    /// Refuses to choose by a metric, given as `key`, that does not say which values are good.
+    pub(crate) fn require_best(&self, key: &str) -> Result<(), Invalid> {
+        if self.best == Best::Unstated {
+            let message = format!(
+                "to choose by `{}`, give it `best`: \"highest\", \"lowest\" or a number",
+                self.title
+            );
+            return Err(Invalid::at(key, message));
+        }
+        Ok(())
+    }
+
     /// Whether `value` is finite and in its range, up to rounding.
     pub fn allows(&self, value: f64) -> bool {
         const ROUNDING: f64 = 1e-9;
@@ -56,15 +68,18 @@ pub enum Best {
     Lowest,
     /// Those nearer to this.
     At(f64),
+    /// Its author has not said, so nothing is chosen or ranked by it.
+    Unstated,
 }
 
 impl Best {
-    /// `value` on a scale where higher is better.
+    /// `value` on a scale where higher is better; NaN if that is unstated.
     pub fn merit(self, value: f64) -> f64 {
         match self {
             Self::Highest => value,
             Self::Lowest => -value,
             Self::At(target) => -(value - target).abs(),
+            Self::Unstated => f64::NAN,
         }
     }
 }

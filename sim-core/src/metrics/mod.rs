@@ -34,5 +34,6 @@ family!(
         Entry::of::<FBeta>(),
         Entry::of::<Cost>(),
         Entry::of::<NetBenefit>()
-    ])
+    ]),
+    crate::external::entries
 );

@@ -132,9 +132,11 @@ impl Pipeline {
         if !is_searching {
             self.criterion = Method::omitted();
         }
-        // A user's model may have inner folds of its own.
-        let validates =
-            is_searching || self.needs_out_of_fold() || self.model.output() == Output::Unknown;
+        // A user's model or ranking may have inner folds of its own.
+        let validates = is_searching
+            || self.needs_out_of_fold()
+            || self.model.output() == Output::Unknown
+            || crate::external::is_within(self.selector.spec());
         if self.resampler.is_omitted() || !validates {
             self.validate_on = ValidateOn::Real;
         }
@@ -216,6 +218,7 @@ impl Pipeline {
                 "with `choose_on = \"test\"`, nothing can be under `tune`",
             ));
         }
+        self.criterion.properties().require_best("criterion")?;
         if self.criterion.properties().input == Input::Selection {
             let message = format!(
                 "`{}` describes a selection, and a `criterion` must score predictions",

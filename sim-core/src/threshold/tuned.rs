@@ -36,6 +36,7 @@ impl Parameters for Tuned {
     const SOURCE: &str = "Sheng and Ling (2006); compare scikit-learn's TunedThresholdClassifierCV";
 
     fn resolve(self) -> Result<Self, Invalid> {
+        self.metric.properties().require_best("metric")?;
         match self.metric.properties().input {
             Input::Counts | Input::Predictions => Ok(self),
             _ => Err(Invalid::at(
@@ -55,7 +56,8 @@ impl Threshold for Tuned {
         let (y, scores) = given.out_of_fold.expect("it uses inner folds");
         let (cuts, properties) = (cuts(y, scores.values()), self.metric.properties());
         let is_of_counts = properties.input == Input::Counts;
-        let stride = if is_of_counts { 1 } else { cuts.len().div_ceil(MOST_CALLS) };
+        let is_users = crate::external::is_within(self.metric.spec());
+        let stride = if is_users { cuts.len().div_ceil(MOST_CALLS) } else { 1 };
         let mut merits = Vec::new();
         for &(threshold, counts) in cuts.iter().step_by(stride) {
             let value = match is_of_counts {

@@ -8,7 +8,7 @@ use sim_core::rank::Ranking;
 use sim_core::resample::Resampler;
 use sim_core::select::Selector;
 
-use super::{data_file, external, pipelines};
+use super::{data_file, external_keys, pipelines};
 
 /// One kind of data, or one method.
 #[derive(Clone, Debug)]
@@ -56,6 +56,7 @@ fn listings<F: Family + ?Sized>() -> Vec<Listing> {
         source: entry.source,
         description: entry.description.clone(),
     };
-    let hosted = |entry| Listing { description: external::description(), ..listing(entry) };
+    let hosted =
+        |entry| Listing { description: external_keys::description(F::NAME), ..listing(entry) };
     F::registry().iter().map(listing).chain(F::hosted().iter().map(hosted)).collect()
 }

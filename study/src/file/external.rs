@@ -1,56 +1,45 @@
 //! `kind = "python"` and `kind = "r"`: users' own methods.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 use sim_core::external::{External, Language};
 use sim_core::generate::Generator;
-use sim_core::method::{Description, Family};
-use sim_core::{Failure, Method};
+use sim_core::method::{Family, Spec, TUNE, first_candidate};
+use sim_core::metrics::{Metric, MetricColumn};
+use sim_core::split::Design;
+use sim_core::{Evaluation, Failure, Method, Source};
 
 use super::error::Fault;
-use super::factor::{Combination, Factor, Level, cross, levels};
-use super::node::{Content, Field, Node, Span, find};
+use super::external_keys as keys;
+use super::factor::{Combination, cross};
+use super::node::{Field, Node, Span, check_keys, find};
+use super::placed::Placed;
 use super::{paths, trial};
-use crate::{Code, Id, Interpreters, Loader};
+use crate::{Code, Id, Inspection, Interpreters, Loader};
 
 /// The most bytes in the files of one method.
 const MAX_BYTES: u64 = 100_000_000;
-
-/// Your own function, or an estimator from a library. The manual's page on own methods says what
-/// each stage's function takes and returns.
-#[derive(Deserialize, JsonSchema)]
-#[expect(dead_code, reason = "it documents the keys, which are read with their places")]
-struct Keys {
-    /// A module, a package or a file, then a colon and a name: "my_method.py:resample".
-    call: String,
-    /// Its arguments by name. A list here is passed as it is.
-    #[serde(default)]
-    args: Map<String, Value>,
-    /// Arguments that are factors, each with a list of levels or a range.
-    #[serde(default)]
-    vary: Map<String, Value>,
-    /// The other files that it imports or reads, as paths or globs.
-    #[serde(default)]
-    files: Vec<String>,
-}
-
-pub(super) fn description() -> Description {
-    Description::of::<Keys>()
-}
 
 /// Loads a study's external methods, and keeps their files.
 pub(super) struct Externals<'a> {
     pub folder: &'a Path,
     pub interpreters: Interpreters,
     pub code: RefCell<BTreeMap<Id, Arc<Code>>>,
+    /// The evaluation's metrics, which a method's parameter may name.
+    pub metrics: RefCell<Vec<MetricColumn>>,
     loader: Loader,
+    /// What was found of the external methods within a method, by its family and identity.
+    inspected: RefCell<HashMap<(&'static str, String), Inspections>>,
+    /// The identities of the generators that have `dependent_rows`.
+    dependent: RefCell<HashSet<String>>,
 }
+
+type Inspections = Rc<[Inspection]>;
 
 impl<'a> Externals<'a> {
     pub fn new(folder: &'a Path, mut interpreters: Interpreters, loader: Loader) -> Self {
@@ -61,7 +50,8 @@ impl<'a> Externals<'a> {
                 *program = std::path::absolute(&path).unwrap_or(path).display().to_string();
             }
         }
-        Self { folder, interpreters, code: RefCell::default(), loader }
+        let (code, metrics, inspected, dependent) = Default::default();
+        Self { folder, interpreters, code, metrics, loader, inspected, dependent }
     }
 
     /// One method for each combination of the levels in `vary`, with its label. `parameters` are
@@ -74,29 +64,101 @@ impl<'a> Externals<'a> {
         span: &Span,
     ) -> Result<Vec<(Method<F>, String)>, Fault> {
         let fields: Vec<Field> = parameters.iter().copied().cloned().collect();
-        let keys = description().parameters;
-        let keys: Vec<_> = keys.iter().map(|it| it.name.as_str()).chain(["name"]).collect();
-        super::node::check_keys(&fields, &format!("`{}`", language.kind()), &keys)?;
+        let known = keys::description(F::NAME).parameters;
+        let tunes = (F::NAME != <dyn Metric>::NAME).then_some(TUNE);
+        let known = known.iter().map(|it| it.name.as_str()).chain(["name"]).chain(tunes);
+        check_keys(&fields, &format!("`{}`", language.kind()), &Vec::from_iter(known))?;
         let needed = || Fault::new(span, format!("`{}` needs `call`", language.kind()));
         let call_node = find(&fields, "call").ok_or_else(needed)?;
         let (call, code) = self.gather(language, call_node, find(&fields, "files"))?;
-        let factors = arguments(&fields)?;
+        let (factors, tune) = (keys::arguments(&fields)?, keys::tune(&fields)?);
+        // A label shows `tune` beside the arguments. It has one level, so it adds no combination.
+        let shown = Vec::from_iter(factors.iter().chain(&tune).cloned());
 
         let at_call = |failure: Failure| Fault::new(&call_node.span, failure.0);
-        let build = |(index, settings): (usize, &Combination)| {
+        let build = |(index, (settings, shown)): (usize, (&Combination, Combination))| {
             let (call, args, id) = (call.clone(), settings.values(), code.id().to_string());
             let mut method = External { language, call, args, code: id, ..External::default() };
-            method.packages =
-                (self.loader)(&self.interpreters, &code, F::NAME, &method).map_err(|cause| {
-                    at_call(Failure(format!("cannot load `{}`: {cause}", method.call)))
-                })?;
+            let table = |method: &External| {
+                let mut table = json!(method);
+                tune.iter().for_each(|tune| table[TUNE] = tune.levels[0].value.clone());
+                table
+            };
+            let first =
+                first_candidate(&table(&method)).and_then(|it| serde_json::from_value(it).ok());
+            let found = self.load(F::NAME, first.as_ref().unwrap_or(&method)).map_err(at_call)?;
+            method.packages.clone_from(&found.packages);
             if F::NAME == <dyn Generator>::NAME {
-                method.shape = Some(trial::shape(&method, index == 0).map_err(at_call)?);
+                let shape = trial::shape(&method, index == 0).map_err(at_call)?;
+                (method.shape, method.numeric) =
+                    (Some(shape), keys::numeric(&fields, shape.features)?);
+            } else if F::NAME == <dyn Metric>::NAME {
+                method.traits = Some(keys::metric_traits(&fields, &found)?);
             }
-            let built = Method::from_value(&json!(method)).map_err(|it| settings.fault(it))?;
-            Ok((built, settings.label(&method.call, name)))
+            let built = Method::<F>::from_value(&table(&method)).map_err(|it| shown.fault(it))?;
+            if built.is_tuned() {
+                self.inspect_within(built.spec(), shown.place(TUNE))?;
+            }
+            if keys::has_dependent_rows(&fields)? {
+                self.dependent.borrow_mut().insert(built.identity().to_owned());
+            }
+            // A metric's label is a column's name, which should be short and easy to type.
+            let function = method.call.rsplit(':').next().filter(|_| F::NAME == <dyn Metric>::NAME);
+            Ok((built, shown.label(function.unwrap_or(&method.call), name)))
         };
-        cross(&factors, span)?.iter().enumerate().map(build).collect()
+        cross(&factors, span)?.iter().zip(cross(&shown, span)?).enumerate().map(build).collect()
+    }
+
+    fn load(&self, family: &str, method: &External) -> Result<Inspection, Failure> {
+        let id: Id = method.code.parse().expect("it was written from one");
+        (self.loader)(&self.interpreters, &self.code.borrow()[&id], family, method)
+            .map_err(|cause| Failure(format!("cannot load `{}`: {cause}", method.call)))
+    }
+
+    /// Loads every external method that is nested in `spec` or is one of its candidates, which
+    /// checks its arguments without a fit. A refusal points at `span`.
+    pub fn inspect_within(&self, spec: &Spec, span: &Span) -> Result<Inspections, Fault> {
+        if self.code.borrow().is_empty() {
+            return Ok(Rc::default());
+        }
+        let key = (spec.family, spec.identity.clone());
+        if let Some(known) = self.inspected.borrow().get(&key) {
+            return Ok(Rc::clone(known));
+        }
+        let mut all = Vec::new();
+        if let Some(method) = External::of(spec) {
+            let found = self.load(spec.family, &method).map_err(|it| Fault::new(span, it.0))?;
+            if found.packages != method.packages {
+                let message = "the values under `tune` come from different packages; choose \
+                    between those in a function of your own, and tune its argument";
+                return Err(Fault::new(span, message));
+            }
+            all.push(found);
+        }
+        for child in &spec.children {
+            all.extend(self.inspect_within(child, span)?.iter().cloned());
+        }
+        Ok(Rc::clone(self.inspected.borrow_mut().entry(key).or_insert(all.into())))
+    }
+
+    /// Refuses a generator whose independent test rows would come from another population.
+    pub fn check_populations(
+        &self,
+        scenarios: &[Placed],
+        evaluations: &[Evaluation],
+    ) -> Result<(), Fault> {
+        for Placed { scenario, span, .. } in scenarios {
+            let is_independent =
+                |it| matches!(scenario.source.design(it), Ok(Design::Independent { .. }));
+            if let Source::Generated(generator) = &scenario.source
+                && let Some(method) = External::of(generator.spec())
+                && evaluations.iter().any(is_independent)
+                && !self.dependent.borrow().contains(generator.identity())
+            {
+                trial::fixed_population(&method).map_err(|it| Fault::new(span, it.0))?;
+            }
+        }
+        Ok(())
     }
 
     /// The call as its host reads it, and the method's files.
@@ -155,32 +217,4 @@ impl<'a> Externals<'a> {
         }
         Ok(name)
     }
-}
-
-/// `args` as factors of one level, then `vary`. Their keys are the user's, so letter case counts.
-fn arguments(fields: &[Field]) -> Result<Vec<Factor>, Fault> {
-    let mut factors: Vec<Factor> = Vec::new();
-    for (table, varies) in [("args", false), ("vary", true)] {
-        let Some(node) = find(fields, table) else { continue };
-        let Content::Table(arguments) = &node.content else {
-            let message = format!("`{table}` must be a table, as in {{ k = ... }}");
-            return Err(Fault::new(&node.span, message));
-        };
-        for Field { key, key_span, value } in arguments {
-            if factors.iter().any(|factor| factor.key == *key) {
-                return Err(Fault::new(key_span, format!("`{key}` is in both `args` and `vary`")));
-            }
-            let mut factor = Factor { key: key.clone(), levels: Vec::new() };
-            for item in if varies { value.items()? } else { std::slice::from_ref(value) } {
-                match item.value() {
-                    range if varies && range.get("from").is_some() => {
-                        factor.levels.extend(levels(item)?);
-                    }
-                    plain => factor.levels.push(Level::new(plain, &item.span)),
-                }
-            }
-            factors.push(factor);
-        }
-    }
-    Ok(factors)
 }

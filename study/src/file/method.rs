@@ -3,7 +3,8 @@
 use serde_json::{Map, Value, json};
 use sim_core::Method;
 use sim_core::external::Language;
-use sim_core::method::{Description, Entry, Family, Parameter, TUNE};
+use sim_core::method::{Description, Entry, Family, Parameter, TUNE, same_name};
+use sim_core::metrics::{Metric, MetricColumn};
 use sim_core::pipeline::{FamilyVisitor, visit_family};
 
 use super::error::Fault;
@@ -124,12 +125,24 @@ fn factor(
     let Some(family) = parameter.family() else { return Factor::of(parameter, &field.value) };
     let nested =
         |node| visit_family(family, NestedMethods { node, externals }).expect("it is a family");
-    let levels = if parameter.is_list() {
+    let levels = if family == <dyn Metric>::NAME {
+        let levels = |item| named_metric(item, externals).map_or_else(|| nested(item), Ok);
+        field.value.items()?.iter().map(levels).collect::<Result<Vec<_>, _>>()?.concat()
+    } else if parameter.is_list() {
         method_lists(&field.value, nested)?
     } else {
         nested(&field.value)?
     };
     Ok(Factor { key: parameter.name.clone(), levels })
+}
+
+/// The metric of the evaluation whose own `name` is the text of `node`, as a level.
+fn named_metric(node: &Node, externals: &Externals) -> Option<Vec<Level>> {
+    let (word, metrics) = (node.text("metric").ok()?, externals.metrics.borrow());
+    let is_named =
+        |it: &&MetricColumn| same_name(&it.name, word) && !same_name(it.metric.name(), word);
+    let MetricColumn { name, metric } = metrics.iter().find(is_named)?;
+    Some(vec![Level { value: json!(metric), text: name.clone(), span: node.span.clone() }])
 }
 
 /// The methods that a node stands for, as the levels of a parameter.

@@ -8,6 +8,7 @@ mod data_file;
 mod error;
 mod evaluation;
 mod external;
+mod external_keys;
 mod factor;
 mod file_names;
 mod method;
@@ -18,6 +19,7 @@ mod placed;
 mod precision;
 mod scenarios;
 mod schema;
+mod self_validation;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -121,6 +123,7 @@ fn parse(
     };
     let (data, methods) = (blocks("data")?, blocks("methods")?);
     // Methods come first, so that a typo among them does not wait for large files to load.
+    externals.metrics.replace(first.metrics.clone());
     let pipelines = pipelines::read(methods, &first.metrics, &externals)?;
     evaluations.check_metrics(&pipelines)?;
     let rule =
@@ -131,6 +134,8 @@ fn parse(
     let crossed = scenarios.len() * count;
     factor::within_limit(crossed as f64, crate::MAX_SCENARIOS, "scenarios", place)?;
     check_cells(&scenarios, &pipelines, &evaluations.all)?;
+    self_validation::check(&scenarios, &pipelines, &evaluations.all, &externals)?;
+    externals.check_populations(&scenarios, &evaluations.all)?;
 
     let labelled = |it: &pipelines::Placed| LabelledPipeline {
         labels: it.labels.clone(),

@@ -6,7 +6,7 @@ const DATA: &str = "[[data]]\nkind = \"hypercube\"\nn = 200\nfeatures = 8\ninfor
 const METHODS: &str = "[[methods]]\nmodel = \"knn\"\n";
 
 /// Loads any external method without running it.
-const STAND_IN: Loader = |_, _, _, _| Ok("library 1.0".to_owned());
+const STAND_IN: Loader = |_, _, _, _| Ok("library 1.0".into());
 
 fn try_study(text: &str) -> Result<Study, String> {
     let loaded = parse(text, Path::new(""), None, STAND_IN);

@@ -1,10 +1,13 @@
 //! Small trials that learn what an external method does not declare.
 
+use std::collections::HashSet;
+
 use ndarray::Array2;
 use serde_json::json;
-use sim_core::external::External;
+use sim_core::external::{External, population_moves};
 use sim_core::generate::{Generator, ImbalanceRatio};
 use sim_core::model::{Fit, Model};
+use sim_core::resample::Resampler;
 use sim_core::{Context, Failure, Method, Sample, Seed, Shape, Training, random};
 
 /// The sizes of what a generator draws. `twice` also checks that a seed fixes the draw.
@@ -43,4 +46,35 @@ pub(super) fn missing_importance(model: &dyn Model) -> Option<String> {
         Ok(None) => Some("has none".to_owned()),
         Err(failure) => Some(format!("failed to give them: {failure}")),
     }
+}
+
+/// Refuses a generator whose further draws would not be samples of the first one's population.
+pub(super) fn fixed_population(method: &External) -> Result<(), Failure> {
+    if population_moves(method)? {
+        return Err(Failure(format!(
+            "{} draws another population for each `seed`, so a second call cannot give its test \
+             rows. Give it a parameter `population_seed`, draw coefficients, centres and the like \
+             from that, and only the rows from `seed`; or hold rows out with `test`. If the \
+             population is fixed and one call's rows depend on each other, set \
+             `dependent_rows = true`",
+            method.call
+        )));
+    }
+    Ok(())
+}
+
+/// Whether any candidate of a resampler makes or repeats rows, on a sample whose classes overlap
+/// and are far from balanced. One that fails there is taken to.
+pub(super) fn adds_rows(resampler: &Method<dyn Resampler>) -> bool {
+    const ROWS: usize = 1000;
+    let context = Context::new(Seed::new(0));
+    let (mut stream, y) = (context.seed.stream(), Vec::from_iter((0..ROWS).map(|row| row < 25)));
+    let value = |(row, _): (usize, usize)| random::normal(&mut stream) + f64::from(y[row]);
+    let x = Array2::from_shape_fn((ROWS, 4), value);
+    let training = Training::new(Sample::new(x, y).expect("finite numbers"));
+    resampler.candidates().into_iter().any(|candidate| {
+        candidate.resample(&training, &context).ok().is_none_or(|it| {
+            !it.labels.is_empty() || HashSet::<&usize>::from_iter(&it.kept).len() < it.kept.len()
+        })
+    })
 }

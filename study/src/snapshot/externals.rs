@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::Deserialize;
 use serde_json::Value;
 use sim_core::external::External;
-use sim_core::method::Family;
+use sim_core::method::{Family, TUNE, first_candidate};
 use sim_core::metrics::Metric;
 use sim_core::pipeline::{FamilyVisitor, visit_family};
 
@@ -20,11 +20,16 @@ impl Snapshot {
     pub fn externals(&self) -> Vec<Staged> {
         let generators = self.scenarios.iter().filter_map(ScenarioRecord::external);
         let all = generators.chain(self.pipelines.iter().flat_map(PipelineRecord::externals));
-        let mut metrics = Vec::new();
-        gather(&self.evaluation, "", &mut metrics);
-        let all = all.chain(metrics);
+        let all = all.chain(self.external_metrics());
         let mut seen = HashSet::new();
         all.filter(|(stage, method)| seen.insert((*stage, super::plain(method)))).collect()
+    }
+
+    /// The external metrics of its evaluation, which every row needs.
+    pub fn external_metrics(&self) -> Vec<Staged> {
+        let mut metrics = Vec::new();
+        gather(&self.evaluation, "", &mut metrics);
+        metrics
     }
 }
 
@@ -48,6 +53,12 @@ impl PipelineRecord {
 /// Finds the external methods in `value`, at any depth. A method's family is named by the nearest
 /// key above it that names one: the steps of a chain are resamplers, as the chain is.
 fn gather(value: &Value, family: &'static str, found: &mut Vec<Staged>) {
+    // A tuned method's own table lacks arguments, without which it may not load. Its candidates
+    // share their code and packages, unless they are other methods, which `tune` then lists.
+    if let Some(first) = first_candidate(value) {
+        gather(&first, family, found);
+        return gather(&value[TUNE], family, found);
+    }
     if let Some(method) = staged((family, value)) {
         return found.push(method);
     }

@@ -129,16 +129,73 @@ local(envir = new.env(parent = baseenv()), {
     paste(unlist(lapply(sort(unique(names), method = "radix"), version)), collapse = ", ")
   }
 
-  # The data go by name, so that a traceback does not spell them out.
-  invoke <- function(call, rows, args, seed) {
-    name <- sub(".*:", "", call)
-    scope <- list2env(rows, parent = globalenv())
-    scope[[name]] <- targets[[call]]
-    takes <- names(formals(targets[[call]]))
-    seeds <- if (any(c("seed", "...") %in% takes) && !"seed" %in% names(args)) list(seed = seed)
-    eval(as.call(c(as.name(name), lapply(names(rows), as.name), seeds, args)), scope)
+  # The functions of CRAN's usual packages that cross-validate or hold out rows.
+  splitters <- c("cv.glmnet", "cv.gglasso", "cv.glm", "cv.ncvreg", "cv.tree", "cvrisk", "xgb.cv",
+                 "lgb.cv", "train", "rfe", "createFolds", "createDataPartition", "tune", "tune.svm",
+                 "tune.knn", "tune.rpart", "tune.randomForest", "best.svm", "tuneRF", "tuneRanger",
+                 "tune_grid", "vfold_cv", "initial_split", "SuperLearner")
+
+  # The names of the functions that code calls.
+  called <- function(code) {
+    if (!is.call(code)) return(NULL)
+    head <- code[[1]]
+    if (is.call(head) && as.character(head[[1]])[1] %in% c("::", ":::")) head <- head[[3]]
+    c(if (is.name(head)) as.character(head), unlist(lapply(as.list(code), called)))
   }
 
+  # The first of `splitters` that a user's function calls, itself or through their other functions.
+  find_validator <- function(target) {
+    names <- unique(called(body(target)))
+    seen <- character()
+    while (length(own <- setdiff(intersect(names, ls(globalenv())), seen))) {
+      seen <- c(seen, own)
+      helpers <- Filter(is.function, mget(own, globalenv()))
+      names <- union(names, unlist(lapply(helpers, function(helper) called(body(helper)))))
+    }
+    found <- intersect(setdiff(names, seen), splitters)
+    if (length(found)) paste0("`", found[1], "`") else ""
+  }
+
+  check_parameters <- function(stage, takes, args) {
+    listed <- paste0("(", paste(takes, collapse = ", "), ")")
+    # R also takes the start of a parameter's name.
+    unknown <- Filter(function(name) !any(startsWith(takes, name)), names(args))
+    if (length(unknown) && length(takes) && !"..." %in% takes) {
+      refuse("it has no parameter `", unknown[1], "`, only ", listed)
+    }
+    if (stage == "metric" && !any(c("score", "probability", "predicted") %in% takes)) {
+      refuse("a metric takes `y` and any of `score`, `probability` and `predicted`, and its ",
+             "parameters are ", listed, "; call it from a function that has those names")
+    }
+  }
+
+  # What a method may ask for. Rows that have no groups are each a group of their own.
+  typed <- function(offers, rows) {
+    found <- if (rows) list(categorical_features = integer(), groups = seq_len(rows)) else list()
+    for (name in names(offers)) {
+      values <- as.vector(offers[[name]])
+      found[[name]] <- switch(name, score = , probability = values,
+                              categorical_features = , groups = as.integer(values) + 1L,
+                              as.integer(values))
+    }
+    found
+  }
+
+  # The data go by name, so that a traceback does not spell them out.
+  invoke <- function(call, rows, args, seed, offers) {
+    name <- sub(".*:", "", call)
+    takes <- names(formals(targets[[call]]))
+    offers <- offers[setdiff(intersect(names(offers), takes), names(args))]
+    # The function has a scope of its own, since it may be called `score` or `groups` too.
+    functions <- new.env(parent = globalenv())
+    functions[[name]] <- targets[[call]]
+    seeds <- if (any(c("seed", "...") %in% takes) && !"seed" %in% names(args)) list(seed = seed)
+    data <- c(lapply(names(rows), as.name), sapply(names(offers), as.name, simplify = FALSE))
+    scope <- list2env(c(rows, offers), parent = functions)
+    eval(as.call(c(as.name(name), data, seeds, args)), scope)
+  }
+
+  known_packages <- new.env()
   model <- NULL
   model_seed <- 0L
 
@@ -146,12 +203,19 @@ local(envir = new.env(parent = baseenv()), {
     load = function(stage, call, args) {
       seed_everything(0L)
       targets[[call]] <- find(call)
-      list(packages(call))
+      takes <- as.character(names(formals(targets[[call]])))
+      check_parameters(stage, takes, args)
+      if (is.null(known_packages[[call]])) known_packages[[call]] <- packages(call)
+      validator <- if (is_file(place_of(call))) find_validator(targets[[call]]) else ""
+      # session.rs reads these as an `Inspection`.
+      list(known_packages[[call]], paste(takes, collapse = " "), "", validator, "0")
     },
-    run = function(stage, call, args, seed, x, y) {
+    run = function(stage, call, args, seed, offers, x, y) {
       seed <- as.integer(seed)
       seed_everything(seed)
-      result <- invoke(call, if (missing(x)) list() else list(x = x, y = as.integer(y)), args, seed)
+      rows <- if (missing(x)) list() else list(x = x, y = as.integer(y))
+      result <- invoke(call, rows, args, seed, typed(offers, length(rows$y)))
+      if (stage == "metric") return(list(as_matrix(if (is.null(result)) NaN else result)))
       if (stage == "model") {
         model <<- if (is.function(result)) list(predict = result) else result
         model_seed <<- seed

@@ -10,11 +10,22 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from skewlab_host.arguments import Args, invoke, is_estimator, make
+from skewlab_host import metrics
+from skewlab_host.arguments import (
+    Args,
+    build,
+    check_names,
+    check_values,
+    invoke,
+    is_estimator,
+    make,
+    parameters_of,
+)
 from skewlab_host.errors import ContractError, explain, is_exhaustion
 from skewlab_host.importances import importances, is_pipeline, ranking_scores
 from skewlab_host.protocol import Channel, matrix
 from skewlab_host.sources import STUDY_FOLDER, find, places
+from skewlab_host.validation import Validator, find_validator, refuse_search_after_sampler
 from skewlab_host.versions import packages
 
 MOST_WARNINGS = 3
@@ -37,6 +48,29 @@ def try_ranking(pipeline: Any) -> None:
     ranking_scores(pipeline)
 
 
+def typed(offers: Args, rows: int) -> Args:
+    """What a method may ask for. Rows that have no groups are each a group of their own."""
+    found: Args = {"categorical_features": [], "groups": np.arange(rows)} if rows else {}
+    for name, column in offers.items():
+        values = column.ravel().astype(float if name in ("score", "probability") else np.int64)
+        found[name] = values.tolist() if name == "categorical_features" else values
+    if "population_seed" in found:
+        found["population_seed"] = found["population_seed"].item()
+    return found
+
+
+def checked_estimator(stage: str, target: Any, args: Args) -> Any:
+    estimator = make(target, args, 0, typed({}, 1))
+    needed = {"resampler": "fit_resample", "model": "fit", "ranking": "fit"}.get(stage, "__call__")
+    if not hasattr(estimator, needed):
+        raise ContractError(f"it has no `{needed}`, so it is no {stage}")
+    check_values(estimator)
+    refuse_search_after_sampler(estimator)
+    if stage == "ranking" and is_pipeline(estimator):
+        try_ranking(estimator)
+    return estimator
+
+
 class Host:
     """One method for each action of the protocol."""
 
@@ -44,29 +78,40 @@ class Host:
     seed = 0
 
     def load(self, stage: str, call: str, args: Args) -> list[Any]:
+        """Checks a method, and gives the texts that session.rs reads as an `Inspection`."""
         seed_everything(0)
         target = find(call)
-        needed = {"resampler": "fit_resample", "generator": "__call__"}.get(stage, "fit")
-        if not is_estimator(target) and not callable(target):
-            raise ContractError("it is neither a function nor an estimator")
         if is_estimator(target):
-            estimator = make(target, args, 0)
-            if not hasattr(estimator, needed):
-                raise ContractError(f"it has no `{needed}`, so it is no {stage}")
-            if stage == "ranking" and is_pipeline(estimator):
-                try_ranking(estimator)
-        return [packages(tuple(places({"call": call, "args": args})))]
+            takes, estimators = [], [checked_estimator(stage, target, args)]
+        elif callable(target):
+            check_names(target, args)
+            names = metrics.roles(target).values() if stage == "metric" else parameters_of(target)
+            takes, estimators = list(names), []
+        else:
+            raise ContractError("it is neither a function nor an estimator")
+        validator = None
+        if stage in ("model", "ranking"):
+            validator = find_validator(estimators or [target, build(args, 0)])
+        name, above_rows = validator or Validator("")
+        used = packages(tuple(places({"call": call, "args": args})))
+        return [used, " ".join(takes), metrics.best(target), name, str(above_rows)]
 
-    def run(self, stage: str, call: str, args: Args, seed: int, *data: Any) -> list[Any]:
+    def run(
+        self, stage: str, call: str, args: Args, seed: int, offers: Args, *data: Any
+    ) -> list[Any]:
         seed_everything(seed)
         rows = [data[0], data[1].ravel().astype(np.int64)] if data else []
-        target = find(call)
+        target, offers = find(call), typed(offers, len(data[0]) if data else 0)
+        if stage == "metric":
+            given = {name: offers[role] for name, role in metrics.roles(target).items()}
+            value = invoke(target, [], args, seed, given)
+            return [matrix(np.ravel(np.nan if value is None else value))]
         if not is_estimator(target):
-            result = invoke(target, rows, args, seed)
+            result = invoke(target, rows, args, seed, offers)
         elif stage == "resampler":
-            result = make(target, args, seed).fit_resample(*rows)
+            result = make(target, args, seed, offers).fit_resample(*rows)
         else:
-            result = make(target, args, seed)
+            result = make(target, args, seed, offers)
             result.fit(*rows)
         if stage == "model":
             self.model = SimpleNamespace(**result) if isinstance(result, dict) else result

@@ -13,7 +13,7 @@ use sim_core::external::{Call, External, Host, HostedModel, Predicted};
 use sim_core::method::Family;
 use sim_core::model::Model;
 use sim_core::{Context, Failure};
-use study::{Code, Interpreters, Study};
+use study::{Code, Inspection, Interpreters, Study};
 
 pub use process::show_output;
 pub use session::release;
@@ -24,19 +24,19 @@ use session::{CallError, Session, Setup, describe, require_packages, with_sessio
 /// The files of every method that has been loaded, by their fingerprint.
 static SETUPS: RwLock<BTreeMap<String, Setup>> = RwLock::new(BTreeMap::new());
 
-/// Makes `method` callable in this process, and gives the packages that it uses. It is a
+/// Makes `method` callable in this process, and says what its host finds in it. It is a
 /// [`study::Loader`].
 pub fn load(
     interpreters: &Interpreters,
     code: &Arc<Code>,
     stage: &str,
     method: &External,
-) -> Result<String, Failure> {
+) -> Result<Inspection, Failure> {
     let setup = Setup { interpreters: interpreters.clone(), code: Arc::clone(code) };
-    let packages = with_session(method.language, &setup, |it| it.load(stage, method))?;
+    let inspection = with_session(method.language, &setup, |it| it.load(stage, method))?;
     SETUPS.write().unwrap_or_else(PoisonError::into_inner).insert(method.code.clone(), setup);
     sim_core::external::install(&Interpreted);
-    Ok(packages)
+    Ok(inspection)
 }
 
 /// Makes the external methods of `study` callable, or says why they would not give its rows here.
@@ -44,7 +44,7 @@ pub fn prepare(study: &Study) -> Result<(), Failure> {
     for (stage, method) in study.snapshot().externals() {
         let code = study.code(&method).ok_or_else(|| Failure("its files are missing".to_owned()));
         code.and_then(|code| load(&study.snapshot().interpreters, code, stage, &method))
-            .and_then(|found| require_packages(&method, &found).map_err(Failure))
+            .and_then(|found| require_packages(&method, &found.packages).map_err(Failure))
             .map_err(|cause| Failure(format!("`{}` cannot run here: {cause}", method.call)))?;
     }
     release();
@@ -65,7 +65,8 @@ impl Prepared {
         let setups = SETUPS.read().unwrap_or_else(PoisonError::into_inner);
         let setup = setups.get(&call.method.code).cloned();
         let setup = setup.ok_or_else(|| Failure("it has not been loaded".to_owned()))?;
-        let mut request = describe("run", call.stage, call.method).value(&call.seed().into());
+        let request = describe("run", call.stage, call.method).value(&call.seed().into());
+        let mut request = request.columns(&call.offers);
         if let Some((x, y)) = call.rows {
             let y = Array2::from_shape_fn((y.len(), 1), |(row, _)| f64::from(y[row]));
             request.bytes.reserve((x.len() + y.len() + 4) * size_of::<f64>());

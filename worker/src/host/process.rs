@@ -32,8 +32,10 @@ const PYTHON_HOST: &[(&str, &str)] = &[
     ("skewlab_host/arguments.py", include_str!("skewlab_host/arguments.py")),
     ("skewlab_host/errors.py", include_str!("skewlab_host/errors.py")),
     ("skewlab_host/importances.py", include_str!("skewlab_host/importances.py")),
+    ("skewlab_host/metrics.py", include_str!("skewlab_host/metrics.py")),
     ("skewlab_host/protocol.py", include_str!("skewlab_host/protocol.py")),
     ("skewlab_host/sources.py", include_str!("skewlab_host/sources.py")),
+    ("skewlab_host/validation.py", include_str!("skewlab_host/validation.py")),
     ("skewlab_host/versions.py", include_str!("skewlab_host/versions.py")),
 ];
 const R_HOST: &[(&str, &str)] = &[("skewlab_host.R", include_str!("host.R"))];

@@ -55,6 +55,18 @@ impl Request {
         self.counted()
     }
 
+    /// A table of columns. An empty one is left out.
+    pub fn columns(mut self, columns: &[(&str, Vec<f64>)]) -> Self {
+        let columns = columns.iter().filter(|(_, values)| !values.is_empty());
+        self.head(Tag::Table, columns.clone().count(), 0);
+        for (name, values) in columns {
+            self.write_text(Tag::Text, name);
+            self.head(Tag::Matrix, values.len(), 1);
+            self.bytes.extend_from_slice(bytemuck::cast_slice(values));
+        }
+        self.counted()
+    }
+
     pub fn matrix(mut self, x: ArrayView2<f64>) -> Self {
         self.head(Tag::Matrix, x.nrows(), x.ncols());
         let x = x.as_standard_layout();
@@ -120,6 +132,8 @@ pub(super) struct Reply {
     pub warnings: String,
     /// The message of a failure, or else the text that was returned, if any.
     pub text: String,
+    /// The texts that were returned after the first.
+    pub more_texts: Vec<String>,
     /// The matrices that were returned.
     pub matrices: Vec<Array2<f64>>,
 }
@@ -162,7 +176,7 @@ impl Reply {
             "exhausted" => (Status::Exhausted, shorten(text)),
             _ => return Err(garbled()),
         };
-        Ok(Self { status, warnings, text, matrices })
+        Ok(Self { status, warnings, text, more_texts: texts.collect(), matrices })
     }
 }
 

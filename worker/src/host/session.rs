@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use sim_core::Failure;
 use sim_core::external::{External, Language};
-use study::{Code, Interpreters};
+use sim_core::{Failure, uncharged};
+use study::{Code, Inspection, Interpreters, Validator};
 
 use super::process::{Process, ProcessError};
 use super::protocol::{Reply, Request, Status};
@@ -55,12 +55,24 @@ pub(super) enum CallError {
 }
 
 impl Session {
-    /// Loads `method`, and gives the packages that it uses.
-    pub fn load(&mut self, stage: &str, method: &External) -> Result<String, CallError> {
+    /// Loads `method`, and says what the host finds in it.
+    pub fn load(&mut self, stage: &str, method: &External) -> Result<Inspection, CallError> {
         let request = Arc::new(describe("load", stage, method));
-        let packages = self.exchange(&request, self.limit().max(TIME_TO_LOAD))?.text;
-        self.loaded.insert((method.call.clone(), packages.clone()));
-        Ok(packages)
+        // It falls on whichever pipeline comes first, so it is charged to none.
+        let reply = uncharged(|| self.exchange(&request, self.limit().max(TIME_TO_LOAD)))?;
+        let [takes, best, validator, above_rows] = &reply.more_texts[..] else {
+            return Err(CallError::Process(ProcessError::Garbled));
+        };
+        self.loaded.insert((method.call.clone(), reply.text.clone()));
+        Ok(Inspection {
+            packages: reply.text,
+            takes: takes.split_whitespace().map(str::to_owned).collect(),
+            best: serde_json::from_value(best.as_str().into()).ok(),
+            validator: (!validator.is_empty()).then(|| Validator {
+                name: validator.clone(),
+                above_rows: above_rows.parse().unwrap_or(0),
+            }),
+        })
     }
 
     /// Makes a request of `method`, which it loads if it has not.
@@ -72,7 +84,7 @@ impl Session {
     ) -> Result<Reply, CallError> {
         if !self.loaded.contains(&(method.call.clone(), method.packages.clone())) {
             let found = self.load(stage, method)?;
-            require_packages(method, &found).map_err(CallError::Failed)?;
+            require_packages(method, &found.packages).map_err(CallError::Failed)?;
         }
         self.exchange(request, self.limit())
     }
@@ -123,7 +135,7 @@ pub(super) fn with_session<T>(
     let program = setup.interpreters.program(language);
     let attempt = |idle: Option<Session>| {
         let mut session = idle
-            .map_or_else(|| start(language, setup), Ok)
+            .map_or_else(|| uncharged(|| start(language, setup)), Ok)
             .map_err(|cause| CallError::Failed(format!("cannot start `{program}`: {cause}")))?;
         let result = work(&mut session);
         if matches!(result, Ok(_) | Err(CallError::Failed(_))) {

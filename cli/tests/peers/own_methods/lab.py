@@ -7,6 +7,7 @@ import time
 import unittest
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 SKEWLAB = os.environ["SKEWLAB"]
@@ -67,6 +68,23 @@ class Case(unittest.TestCase):
         rows = self.results(*arguments, out=out)
         self.assertEqual(list(rows.message[rows.status != "ok"]), [])
         return rows
+
+    def refusal(self):
+        """Why the study is refused, on one line."""
+        return " ".join(self.skewlab("plan", "s.toml", status=2).replace("│", "").split())
+
+    def table(self, **more):
+        """Writes a table with a number, a category and a flag, and gives its `[[data]]` block."""
+        rng = np.random.default_rng(1)
+        y = np.arange(200) % 4 == 0
+        columns = {
+            "size": rng.normal(2.0 * y),
+            "colour": rng.choice(["red", "green", "blue"], 200),
+            "smoker": rng.choice(["no", "yes"], 200),
+            "y": y.astype(int),
+        }
+        pd.DataFrame(columns | more).to_csv(self.folder / "table.csv", index=False)
+        return "[[data]]\nkind = 'file'\npath = 'table.csv'\ntarget = 'y'\n"
 
     def install(self, version):
         code = f"__version__ = '{version}'\ndef f(x, y, seed): return x, y"

@@ -76,8 +76,7 @@ class Estimators(Case):
             (block(selector="'rfe'", model=named("searched_pca")), "not the input columns'.*`PCA`"),
         ]:
             self.study(methods)
-            refusal = " ".join(self.skewlab("plan", "s.toml", status=2).replace("│", "").split())
-            self.assertRegex(refusal, f"line \\d+: .*{cause}")
+            self.assertRegex(self.refusal(), f"line \\d+: .*{cause}")
         self.study(block(selector=top("searched_pca")) + block(model=named("pca")), 1)
         rows = self.results()
         self.assertEqual(list(rows.status), ["failed", "ok"])

@@ -4,13 +4,10 @@ import re
 import subprocess
 import sys
 
-import numpy as np
-import pandas as pd
 from lab import DATA, ROOT, Case, block, python, r
 
 PAGE = (ROOT / "docs/own-methods.md").read_text()
 SNIPPETS = re.findall(r"^```(\w*)\n(.*?)^```$", PAGE, re.MULTILINE | re.DOTALL)
-TWO_SOURCES = DATA + "[[data]]\nkind = 'file'\npath = 'table.csv'\ntarget = 'y'\n"
 
 
 def snippets(language):
@@ -20,21 +17,13 @@ def snippets(language):
 class Manual(Case):
     def setUp(self):
         super().setUp()
-        rng = np.random.default_rng(1)
-        y = np.arange(200) % 4 == 0
-        columns = {
-            "size": rng.normal(2.0 * y),
-            "colour": rng.choice(["red", "green", "blue"], 200),
-            "smoker": rng.choice(["no", "yes"], 200),
-            "y": y.astype(int),
-        }
-        pd.DataFrame(columns).to_csv(self.folder / "table.csv", index=False)
-        self.write("my_method.py", snippets("python")[0])
+        self.sources = DATA + self.table()
+        self.write("my_method.py", "\n".join(snippets("python")))
 
     def check(self, methods):
-        self.study(methods, 1, TWO_SOURCES)
+        self.study(methods, 1, self.sources)
         rows = self.good_results()
-        self.assertEqual(rows.data.nunique(), 2)
+        self.assertGreaterEqual(rows.data.nunique(), 2)
         self.assertGreater(rows.roc_auc.min(), 0.6, methods)
 
     def test_each_snippet_is_in_a_language_that_is_run_here(self):
@@ -60,14 +49,19 @@ class Manual(Case):
                 uses = {
                     "resample": block(method),
                     "fit": block(selector="'none', 'rfe'", model=method),
+                    "top_precision": f"{block()}[evaluation]\nmetrics = [{method}]\n",
                 }
-                self.check(uses[name])
+                if name == "draw":
+                    self.study(f"{block()}[evaluation]\ntest_n = 2000\n", 2, f"data = {method}\n")
+                    self.assertGreater(self.good_results().roc_auc.min(), 0.6)
+                else:
+                    self.check(uses[name])
 
     def test_the_parts_of_study_files_run(self):
         (self.folder / "venv").symlink_to(sys.prefix)
         for text in snippets("toml"):
             if text.startswith("[external]"):
                 text = block(python("my_method.py:resample")) + text
-            elif not text.startswith("[[methods]]"):
+            elif "[[methods]]" not in text:
                 text = "[[methods]]\nmodel = 'logit'\n" + text
             self.check(text)

@@ -14,9 +14,13 @@ class Workers(Case):
         self.skewlab("init", "own-method-r")
         own = [python("my_method.py:resample"), r("my_method.R:resample")]
         tree = python("sklearn.tree:DecisionTreeClassifier")
+        tuned = r("my_method.R:resample", "tune.spread = [0.1, 1]")
+        kappa = python("sklearn.metrics:cohen_kappa_score")
         self.study(
             block(", ".join([python("imblearn.combine:SMOTEENN"), *own]))
             + block(selector="'rfe'", model=tree)
+            + block(f"{{ kind = 'chain', steps = [{tuned}, 'smote'] }}")
+            + f"criterion = {kappa}\n[evaluation]\nmetrics = [{kappa}]\n"
         )
         self.good_results()
         server = self.serve()

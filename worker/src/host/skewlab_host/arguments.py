@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from .errors import ContractError
 from .sources import find, is_call
 
 Args = dict[str, Any]
@@ -61,22 +62,56 @@ def build_all(args: Args, tuples: set[str], seed: int) -> Args:
     }
 
 
-def invoke(function: Any, rows: list[Any], args: Args, seed: int) -> Any:
+def check_names(function: Any, args: Args) -> None:
+    """Refuses an argument that `function` does not take."""
+    try:
+        parameters = inspect.signature(function, follow_wrapped=False).parameters
+    except ValueError:
+        return
+    unknown = [key for key in args if key not in parameters]
+    if unknown and all(it.kind != it.VAR_KEYWORD for it in parameters.values()):
+        raise ContractError(f"it has no parameter `{unknown[0]}`, only ({', '.join(parameters)})")
+
+
+def check_values(estimator: Any) -> None:
+    """Refuses what scikit-learn's or imbalanced-learn's own `fit` would refuse first."""
+    is_theirs = type(estimator).__module__.startswith(("sklearn.", "imblearn."))
+    if is_theirs and hasattr(estimator, "_parameter_constraints"):
+        try:
+            estimator._validate_params()
+        except ValueError as error:
+            raise ContractError(str(error)) from None
+
+
+def invoke(
+    function: Any, rows: list[Any], args: Args, seed: int, offers: Args | None = None
+) -> Any:
+    """Calls it, with those of `offers` that it has parameters for."""
     name = seed_parameter(function, len(rows))
     seeds = {name: seed} if name else {}
     parameters = parameters_of(function)
+    taken = {key: it for key, it in (offers or {}).items() if key in parameters}
     tuples = {key for key in args if key in parameters and takes_tuple(parameters[key])}
-    return function(*rows, **{**seeds, **build_all(args, tuples, seed)})
+    return function(*rows, **{**seeds, **taken, **build_all(args, tuples, seed)})
 
 
 def is_estimator(target: Any) -> bool:
     return hasattr(target, "fit") or hasattr(target, "fit_resample")
 
 
-def make(target: Any, args: Args, seed: int) -> Any:
+def make(target: Any, args: Args, seed: int, offers: Args | None = None) -> Any:
     """A new estimator, from its class or from an instance. Unset seeds get the call's."""
     if inspect.isclass(target) or not is_estimator(target):
-        estimator = invoke(target, [], args, seed)
+        parameters = parameters_of(target)
+        # An estimator's own default stands, as `HistGradientBoostingClassifier` has for categories.
+        required = {key for key, it in parameters.items() if it.default is it.empty}
+        needed = {key: it for key, it in (offers or {}).items() if key in required}
+        is_composite = hasattr(target, "set_params")
+        nested = {key: it for key, it in args.items() if is_composite and "__" in key}
+        own = {key: it for key, it in args.items() if key not in nested}
+        estimator = invoke(target, [], own, seed, needed)
+        if nested:
+            estimator.set_params(**build_all(nested, set(), seed))
         if getattr(estimator, "random_state", 0) is None:
             estimator.random_state = seed
         return estimator
