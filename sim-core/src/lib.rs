@@ -126,6 +126,7 @@ pub mod split;
 pub mod threshold;
 
 mod algebra;
+mod association;
 mod context;
 mod cost;
 mod evaluation;

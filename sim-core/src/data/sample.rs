@@ -72,6 +72,13 @@ impl Sample {
         self.feature_columns.as_ref().map_or(feature..feature + 1, |all| all[feature].clone())
     }
 
+    /// The columns of the numbers, with gaps or without.
+    pub(crate) fn number_columns(&self) -> impl Iterator<Item = usize> {
+        let is_indicator =
+            |column: &usize| self.categories.binary_search_by_key(column, |run| run.start).is_ok();
+        (0..self.features()).map(|it| self.columns_of(it).start).filter(move |it| !is_indicator(it))
+    }
+
     /// The columns of `features`, ascending: a model sees a set, and not its order.
     pub fn columns_of_all(&self, features: &[usize]) -> Vec<usize> {
         let mut columns: Vec<usize> = features.iter().flat_map(|&it| self.columns_of(it)).collect();

@@ -33,7 +33,7 @@ pub use linear::{LinearSvm, Logit, Penalty};
 pub use tree::Tree;
 
 use crate::method::{Entry, Parameters, family};
-use crate::{Context, Extent, Failure, Footprint, Sample, Scores, Training};
+use crate::{Context, Extent, Failure, Footprint, Scores, Training};
 
 /// A classifier before it is fitted.
 pub trait Model: Any + Send + Sync {
@@ -130,7 +130,7 @@ pub trait Fitted: Any + Send + Sync {
     fn importance(&self) -> Result<Option<Vec<f64>>, Failure>;
 
     /// One value for each of `features`, which ascend, and whose columns of `rows` it was fitted on.
-    fn feature_importance(&self, rows: &Sample, features: &[usize]) -> Result<Vec<f64>, Failure> {
+    fn feature_importance(&self, rows: &Training, features: &[usize]) -> Result<Vec<f64>, Failure> {
         let by_column = self
             .importance()?
             .ok_or_else(|| Failure("the model gave no importances".to_owned()))?;

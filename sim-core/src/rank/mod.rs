@@ -3,6 +3,7 @@
 mod importance;
 mod order;
 mod pcl;
+mod quantified;
 mod random;
 mod univariate;
 

@@ -2,9 +2,11 @@
 
 mod conformance;
 mod evaluation;
+mod fair_rankings;
 mod fitted;
 mod generators;
 mod golden;
+mod groups;
 mod inner_folds;
 mod leaks;
 mod linear;

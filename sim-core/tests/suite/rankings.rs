@@ -2,10 +2,11 @@
 
 use ndarray::{Array2, array};
 use serde_json::{Value, json};
+use sim_core::prepare::Preparation;
 use sim_core::rank::Ranking;
-use sim_core::{Sample, Training};
+use sim_core::{Dataset, Feature, Sample, Training};
 
-use crate::support::{assert_close, context, fixture, method, numeric, read, sample};
+use crate::support::{assert_close, context, fixture, matrix, method, numeric, read, sample};
 
 fn scores(ranking: Value, rows: Sample) -> (Vec<f64>, usize) {
     let context = context(0);
@@ -40,5 +41,22 @@ fn pcl_leaves_out_components_without_variance_and_says_so() {
         let (found, notes) = scores(json!("pcl"), numeric(x, vec![false; rows]));
         assert_close(&found, &expected, 1e-12);
         assert_eq!(notes, 1);
+    }
+}
+
+#[test]
+fn several_columns_score_as_a_number_with_the_p_value_of_their_f_test() {
+    let case = fixture("feature_tests");
+    // JSON has no NaN, so -99 stands for a gap.
+    let x = matrix(&case["x"]).mapv(|value| if value == -99.0 { f64::NAN } else { value });
+    let features = read::<Vec<usize>>(&case["levels"]).into_iter().map(|count| Feature {
+        levels: (count > 0).then(|| (0..count).map(|level| level.to_string()).collect()),
+        ..Feature::numeric("x")
+    });
+    let data = Dataset::new(x, sample(&case).y, Vec::from_iter(features)).unwrap();
+    let rows = Preparation::fit(data.whole(), true).unwrap().1;
+    for ranking in ["anova", "correlation"] {
+        let expected: Vec<f64> = read(&case[ranking]);
+        assert_close(&scores(json!(ranking), rows.clone()).0, &expected, 1e-7);
     }
 }

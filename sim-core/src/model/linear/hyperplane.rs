@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::design::Columns;
+use crate::association::linear_importance;
 use crate::kernel::{add_multiples, logistic};
 use crate::model::{Fit, Fitted};
-use crate::{Failure, Scores};
+use crate::{Failure, Scores, Training};
 
 /// A fitted linear model.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +52,16 @@ impl Fitted for Hyperplane {
 
     fn importance(&self) -> Result<Option<Vec<f64>>, Failure> {
         Ok(Some(self.weights.iter().map(|weight| weight.abs()).collect()))
+    }
+
+    fn feature_importance(&self, rows: &Training, features: &[usize]) -> Result<Vec<f64>, Failure> {
+        let mut end = 0;
+        let importance = |&feature: &usize| {
+            let start = end;
+            end += rows.columns_of(feature).len();
+            linear_importance(rows, feature, &self.weights[start..end])
+        };
+        Ok(features.iter().map(importance).collect())
     }
 }
 
