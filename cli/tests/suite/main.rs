@@ -16,5 +16,6 @@ mod signals;
 mod stages;
 mod study_files;
 mod submit;
+mod table_scores;
 mod tables;
 mod workers;
