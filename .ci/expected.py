@@ -21,7 +21,7 @@ SCENARIOS = {
     "models-n1000-ir9": CUBE + "informative = 10\nn = 1000\nir = 9",
     "ranking-n200": CUBE + "informative = [1, 2, 10, 20]\nn = 200\nir = [1, 9]",
     "spectf": f'kind = "file"\npath = "{SPECTF}"\ntarget = "class"',
-    "outliers": 'kind = "outliers"\n[evaluation]\nfolds = 5',
+    "outliers": 'kind = "outliers"\n[evaluation]\nfolds = 5\naverage = "folds"',
 }
 STAGES = ["resampler", "selector", "model"]
 

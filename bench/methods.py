@@ -183,7 +183,9 @@ def table(rows: int, features: int, minority: float, noise: float, ties: bool) -
 
 def rows_of(file: Path, lines: str, replicates: int) -> pd.DataFrame:
     study = f'seed = 1\nreplicates = {replicates}\n[[data]]\nkind = "file"\npath = "{file}"\n'
-    with common.run_study(f'{study}target = "y"\n[[methods]]\n{lines}') as (_, results):
+    # The peers know nothing of flags or copies.
+    study += 'target = "y"\nnumeric = "*"\nduplicates = "apart"\n'
+    with common.run_study(f"{study}[[methods]]\n{lines}") as (_, results):
         return pd.read_parquet(results)
 
 

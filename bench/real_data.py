@@ -34,10 +34,12 @@ MODELS = {"logit": LogisticRegression, "knn": KNeighborsClassifier}
 def study(files: list[Path], replicates: int) -> str:
     data = (
         f'[[data]]\nkind = "file"\npath = {json.dumps(str(file.resolve()))}\ntarget = "class"\n'
+        'numeric = "*"\nduplicates = "apart"\n'
         for file in files
     )
     return (
         f"seed = 1\nreplicates = {replicates}\n{''.join(data)}[evaluation]\nfolds = 5\n"
+        'average = "folds"\n'
         f"[[methods]]\nresampler = {json.dumps(RESAMPLERS)}\nmodel = {json.dumps(list(MODELS))}\n"
     )
 

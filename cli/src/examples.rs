@@ -38,6 +38,10 @@ pub const EXAMPLES: &[Example] = &[
         about: "SMOTE and feature selection on simulated and real data, in seconds",
         files: &[embed!("quickstart.toml"), SPECTF, CREDITS],
     },
+    Example {
+        about: "Repeated visits of patients, split by patient and by row",
+        files: &[embed!("subjects.toml"), embed!("data/visits.csv")],
+    },
     Example { about: "The full feature-selection grid", files: &[embed!("pclfs.toml")] },
     Example {
         about: "That grid under the authors' protocol, beside the fair PCLFS",

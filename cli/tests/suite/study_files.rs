@@ -31,6 +31,7 @@ fn plan(text: &str, status: i32) -> String {
 fn examples_plan_with_their_sizes_and_no_failed_trial() {
     for (name, rows) in [
         ("quickstart", 36),
+        ("subjects", 12),
         ("pclfs", 5400),
         ("pclfs-published", 7200),
         ("ranking", 2160),
