@@ -202,9 +202,10 @@ def main() -> None:
         differing = [line for line in medians if not abs(line[-1]) <= 4]
         logs = out.glob(f"{name}-*.seconds")
         seconds = sum(float(line) for log in logs for line in log.read_text().split())
+        fewest = min(frame.replicate.max() for frame in frames) + 1
         print(
             f"\n{name}: {len(medians) - len(differing)} of {len(medians)} medians within 4 "
-            f"standard errors, over at least {min(it.replicate.max() for it in frames) + 1} replicates; "
+            f"standard errors, over at least {fewest} replicates; "
             f"{(rows.status != 'ok').sum()} rows failed; {seconds:.0f} CPU s"
         )
         print_table(["Scenario", "Correction", "Metric", "Ours", "Theirs", "Errors"], differing)

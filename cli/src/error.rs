@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use miette::{Diagnostic, MietteHandlerOpts, Report};
 use store::StoreError;
 
-use crate::output::note;
+use crate::stderr::note;
 
 pub(crate) const EXIT_STATUSES: &str =
     "Exit status: 0 complete, 1 failure, 2 bad input, 3 stopped early and resumable.";

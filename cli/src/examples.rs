@@ -71,9 +71,18 @@ pub const EXAMPLES: &[Example] = &[
     },
     Example {
         about: "Each resampler beside a tuned threshold and class weights",
-        files: &[embed!("thresholds.toml"), embed!("data/abalone.csv"), embed!("data/glass.csv"), embed!("data/yeast.csv"), CREDITS],
+        files: &[
+            embed!("thresholds.toml"),
+            embed!("data/abalone.csv"),
+            embed!("data/glass.csv"),
+            embed!("data/yeast.csv"),
+            CREDITS,
+        ],
     },
-    Example { about: "What resampling does to the calibration of logistic regression", files: &[embed!("goorbergh.toml")] },
+    Example {
+        about: "What resampling does to the calibration of logistic regression",
+        files: &[embed!("goorbergh.toml")],
+    },
     Example { about: "What it does to that of a tuned forest", files: &[embed!("carriero.toml")] },
     Example { about: "Deep-ExtSMOTE on 5,000 simulated features", files: &[embed!("deep.toml")] },
     Example { about: "Deep-ExtSMOTE on Isolet, which you fetch", files: &[embed!("isolet.toml")] },

@@ -12,6 +12,7 @@ mod progress;
 mod reference;
 mod running;
 mod signals;
+mod stderr;
 mod stored_code;
 mod table_arguments;
 mod words;

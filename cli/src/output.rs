@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
 use crate::error::{Error, Result};
+pub use crate::stderr::note;
 
 /// Writes a line of data. A reader that has left, as `head` does, is no error.
 pub fn print(data: impl Display) -> Result {
@@ -17,10 +18,4 @@ pub fn print_if_read(data: impl Display) -> Result<bool> {
         Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(false),
         Err(cause) => Err(Error::failure(format!("cannot write the output: {cause}"))),
     }
-}
-
-/// Writes a line of progress, or a message.
-pub fn note(message: impl Display) {
-    // With stderr gone there is nowhere left to complain.
-    let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
 }

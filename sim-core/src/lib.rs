@@ -109,6 +109,7 @@ mod kernel;
 pub mod calibrate;
 pub mod data;
 pub mod evaluate;
+pub mod example;
 pub mod external;
 pub mod generate;
 pub mod method;

@@ -4,36 +4,16 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 use sim_core::external::External;
-use sim_core::{Evaluation, Pipeline, Replicate, Seed, Source};
+use sim_core::{Evaluation, Replicate, Seed};
 
 use crate::snapshot::{self, MetricRecord, PipelineRecord, ScenarioRecord, Snapshot};
 use crate::{
-    Code, Grid, Id, Interpreters, Labels, MAX_PIPELINES, MAX_PREDICTIONS, MAX_PREDICTIONS_A_JOB,
-    MAX_PREDICTIONS_A_ROW, MAX_ROWS, MAX_SCENARIOS, Prediction, VERSION, row,
+    Code, Grid, Id, Interpreters, LabelledPipeline, Labels, MAX_PIPELINES, MAX_PREDICTIONS,
+    MAX_PREDICTIONS_A_JOB, MAX_PREDICTIONS_A_ROW, MAX_ROWS, MAX_SCENARIOS, Prediction, Scenario,
+    VERSION, row,
 };
-
-/// One data source with every parameter fixed.
-#[derive(Clone, Debug)]
-pub struct Scenario {
-    /// The `data` column of results.
-    pub name: String,
-    /// Varied parameters, which get columns after `n`, `features`, `informative` and `ir`. Those
-    /// four come from the source's shape. A scenario that lacks another's column is null there.
-    pub columns: Map<String, Value>,
-    /// Where its rows come from.
-    pub source: Source,
-}
-
-/// A pipeline, and what results call it.
-#[derive(Clone, Debug)]
-pub struct LabelledPipeline {
-    /// Labels never change a result.
-    pub labels: Labels,
-    /// The methods.
-    pub pipeline: Pipeline,
-}
 
 /// Why scenarios and pipelines do not make a study. Positions are those in the lists given.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

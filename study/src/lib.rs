@@ -10,6 +10,7 @@ pub mod row;
 pub mod scatter;
 pub mod snapshot;
 
+mod cell;
 mod checked;
 mod external;
 mod grid;
@@ -18,7 +19,8 @@ mod labels;
 mod precision;
 mod prediction;
 
-pub use checked::{LabelledPipeline, Refusal, Scenario, Study};
+pub use cell::{LabelledPipeline, Scenario};
+pub use checked::{Refusal, Study};
 pub use external::{Code, Inspection, Interpreters, Loader, Validator};
 #[cfg(feature = "files")]
 pub use file::load;

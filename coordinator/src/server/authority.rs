@@ -1,15 +1,14 @@
 //! A study's own certificate authority.
 
 use std::fs;
+use std::path::Path;
 
 use rcgen::{
     BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
 };
 use serde::{Deserialize, Serialize};
-use store::{Store, StoreError};
+use store::{Draft, Store, StoreError};
 use tonic::transport::{Certificate, Identity, ServerTlsConfig};
-
-use super::write_secret;
 
 /// A certificate and its private key, as PEM.
 #[derive(Serialize, Deserialize)]
@@ -73,4 +72,9 @@ impl Credentials {
             worker: sign("worker.skewlab.invalid", ExtendedKeyUsagePurpose::ClientAuth)?,
         })
     }
+}
+
+/// Writes a file that only its owner can read.
+pub(super) fn write_secret(path: &Path, text: &str) -> Result<(), StoreError> {
+    Draft::with_mode(path, 0o600)?.commit_with(text, path)
 }

@@ -5,7 +5,7 @@ mod service;
 
 use std::io;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr, TcpListener, ToSocketAddrs};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
@@ -17,9 +17,9 @@ use tokio::task::JoinHandle;
 use tonic::transport::server::TcpIncoming;
 
 use crate::transport::Event;
-use authority::Credentials;
+use authority::{Credentials, write_secret};
 use service::Service;
-use store::{Draft, Store, StoreError, process_name};
+use store::{Store, StoreError, process_name};
 
 /// Decoding rows is all that these threads do.
 const THREADS: usize = 2;
@@ -142,10 +142,6 @@ impl Server {
         _ = self.runtime.block_on(async { tokio::time::timeout(FAREWELL, self.serving).await });
         Ok(())
     }
-}
-
-fn write_secret(path: &Path, text: &str) -> Result<(), StoreError> {
-    Draft::with_mode(path, 0o600)?.commit_with(text, path)
 }
 
 /// Without a port it takes the last one if it can, so that copies of the join file stay good.

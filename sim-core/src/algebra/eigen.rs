@@ -6,8 +6,9 @@
 use nalgebra::{DMatrix, SymmetricEigen};
 use ndarray::Array2;
 
+use super::eigenpair::{Pair, orthogonalise};
 use super::tridiagonal::Tridiagonal;
-use crate::kernel::{Aligned, Symmetric, Triangle, add_multiples, dot, dots, product};
+use crate::kernel::{Aligned, Symmetric, Triangle, add_multiples, dot, product};
 use crate::random::{Stream, uniform};
 use crate::{Failure, Seed};
 
@@ -17,12 +18,6 @@ const SMALL: usize = 40;
 const NEGLIGIBLE: f64 = 1e-14;
 /// An eigenvalue is known to be below another once its residual is this share of their distance.
 const CLEARLY_BELOW: f64 = 1e-3;
-
-/// An eigenvalue and its unit vector.
-pub(super) struct Pair {
-    pub value: f64,
-    pub vector: Aligned,
-}
 
 /// The `count` largest eigenvalues, falling, and roughly the next if there is one; and the unit
 /// vectors of those among the `count` that are not 0, one a row. A vector is accepted once its
@@ -118,7 +113,7 @@ impl Lanczos {
             let others = Vec::from_iter(known.iter().copied().chain(basis.iter().map(|it| &**it)));
             length = orthogonalise(&mut next, &others);
             reduced.diagonal.push(entry);
-            reduced.links.push(length);
+            reduced.off_diagonal.push(length);
 
             let (steps, exhausted) = (basis.len(), length <= NEGLIGIBLE || others.len() == size);
             if steps < next_check && !exhausted {
@@ -140,21 +135,6 @@ impl Lanczos {
             }
         }
     }
-}
-
-/// Removes the parts of `vector` along orthonormal `others`, and gives the length of the rest.
-pub(super) fn orthogonalise(vector: &mut [f64], others: &[&[f64]]) -> f64 {
-    let (mut parts, mut square) = (vec![0.0; others.len()], dot(vector, vector));
-    for _ in 0..2 {
-        dots(others, vector, &mut parts);
-        parts.iter_mut().for_each(|part| *part = -*part);
-        add_multiples(vector, others, &parts);
-        // Only a pass that removes much leaves a rounding error that needs a second.
-        if std::mem::replace(&mut square, dot(vector, vector)) < 2.0 * square {
-            break;
-        }
-    }
-    square.sqrt()
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 mod centred;
 mod components;
 mod eigen;
+mod eigenpair;
 mod line_search;
 mod recalibration;
 mod tridiagonal;

@@ -48,7 +48,10 @@ impl Line {
         let (mut rows, mut change) = (LogisticRows::new(weights), Aligned::zeros(fitted.len()));
         let mut by_level = rows.evaluate(&fitted, &change, 0.0).total_curvature;
         for _ in 0..MAX_STEPS {
-            let descent = [rows.pulls.iter().sum::<f64>(), dot(&rows.pulls, &centred)];
+            let descent = [
+                rows.negative_gradients.iter().sum::<f64>(),
+                dot(&rows.negative_gradients, &centred),
+            ];
             let (mixed, by_slope) =
                 (dot(&rows.curvatures, &centred), dot(&rows.curvatures, &squares));
             let determinant = by_level * by_slope - mixed * mixed;

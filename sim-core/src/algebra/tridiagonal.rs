@@ -1,6 +1,6 @@
 //! The leading eigenvectors of a symmetric tridiagonal matrix, by bisection and inverse iteration.
 
-use super::eigen::{Pair, orthogonalise};
+use super::eigenpair::{Pair, orthogonalise};
 use crate::kernel::{Aligned, level};
 use crate::random::{Stream, uniform};
 
@@ -14,7 +14,7 @@ const SOLVES: usize = 3;
 pub(super) struct Tridiagonal {
     pub diagonal: Vec<f64>,
     /// The entry between each row and the next. The last is outside the matrix.
-    pub links: Vec<f64>,
+    pub off_diagonal: Vec<f64>,
 }
 
 impl Tridiagonal {
@@ -23,9 +23,11 @@ impl Tridiagonal {
         let size = self.diagonal.len();
         let largest = |values: &[f64]| values.iter().fold(0.0_f64, |most, it| most.max(it.abs()));
         // In this unit every eigenvalue is at most 1, so nothing overflows.
-        let unit = (largest(&self.diagonal) + 2.0 * largest(&self.links)).max(f64::MIN_POSITIVE);
+        let unit =
+            (largest(&self.diagonal) + 2.0 * largest(&self.off_diagonal)).max(f64::MIN_POSITIVE);
         let scale = |values: &[f64]| values.iter().map(|value| value / unit).collect();
-        let scaled = Self { diagonal: scale(&self.diagonal), links: scale(&self.links) };
+        let scaled =
+            Self { diagonal: scale(&self.diagonal), off_diagonal: scale(&self.off_diagonal) };
         let mut pairs: Vec<Pair> = Vec::new();
         for value in scaled.leading_values(count.min(size)) {
             let near = pairs.iter().rev().take_while(|it| it.value / unit - value < CLUSTER);
@@ -48,7 +50,7 @@ impl Tridiagonal {
         for _ in 0..f64::MANTISSA_DIGITS {
             pivots.fill(1.0);
             above.fill(0);
-            let before = std::iter::once(&0.0).chain(&self.links);
+            let before = std::iter::once(&0.0).chain(&self.off_diagonal);
             dispatch!(level(), _ => for (entry, link) in self.diagonal.iter().zip(before) {
                 for ((pivot, above), trial) in pivots.iter_mut().zip(&mut above).zip(&trials) {
                     let next = (entry - trial) - link * link / *pivot;
@@ -67,7 +69,7 @@ impl Tridiagonal {
     /// Multiplies `values` by the inverse of the matrix less `shift`, with partial pivoting.
     fn solve_shifted(&self, shift: f64, values: &mut [f64]) {
         let size = values.len();
-        let link = |row: usize| if row + 1 < size { self.links[row] } else { 0.0 };
+        let link = |row: usize| if row + 1 < size { self.off_diagonal[row] } else { 0.0 };
         let nonzero = |pivot: f64| pivot.abs().max(f64::EPSILON).copysign(pivot);
         // The rows of the triangular factor, each from its diagonal entry on.
         let mut upper = Vec::with_capacity(size);
@@ -102,7 +104,7 @@ mod tests {
     fn the_pairs_of_wilkinsons_matrix_are_told_apart() {
         // Its leading eigenvalues come in pairs that agree to 14 digits.
         let diagonal = (-10..=10_i32).map(|it| f64::from(it.abs()) + 2.0).collect();
-        let matrix = Tridiagonal { diagonal, links: vec![1.0; 21] };
+        let matrix = Tridiagonal { diagonal, off_diagonal: vec![1.0; 21] };
         let pairs = matrix.leading_pairs(21, &mut Seed::new(0).stream());
         assert!((pairs[1].value - 12.746_194_182_903_3).abs() < 1e-12);
         for (rank, Pair { value, vector }) in pairs.iter().enumerate() {

@@ -11,6 +11,16 @@ use crate::{Context, Failure, Scores};
 
 /// Fits the best rising staircase to the labels, and joins its steps by straight lines. It needs
 /// many rows, and can give probabilities of exactly 0 and 1.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "resampler": "smote", "model": "svm-linear", "calibration": "isotonic" });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert!(split.metrics.get("brier").is_some_and(|brier| brier < 0.15));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Isotonic {}
 

@@ -13,6 +13,16 @@ use crate::{Context, Failure, Scores};
 
 /// Shifts the log odds, so that the mean probability is the share of positives. It undoes what
 /// resampling does to the base rate, and keeps the order of the rows. A margin counts as log odds.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "resampler": "smote", "model": "svm-linear", "calibration": "intercept" });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert!(split.metrics.get("brier").is_some_and(|brier| brier < 0.15));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Intercept {}
 
@@ -38,6 +48,16 @@ impl Calibration for Intercept {
 
 /// Fits an intercept and a slope to the model's log odds, margins or shares of votes. The labels
 /// are moved a little towards each other, so that the fit exists even where the classes separate.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "resampler": "smote", "model": "svm-linear", "calibration": "platt" });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert!(split.metrics.get("brier").is_some_and(|brier| brier < 0.15));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Platt {}
 

@@ -15,6 +15,17 @@ use crate::{Context, Dataset, Failure, Invalid, Shape};
 
 /// The negative class is N(0, S), where S has a unit diagonal. The positive class is shifted on the
 /// informative features, and has the covariance `variance_ratio` S. Class counts are binomial.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, generate::Generator};
+/// let settings = json!({ "kind": "gaussians", "n": 247, "features": 8, "prevalence": 0.2, "shift": 0.6 });
+/// let data = Method::<dyn Generator>::from_value(&settings)?.generate(&example::context())?;
+/// assert_eq!(data.x.dim(), (247, 8));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Gaussians {
     /// The number of rows.

@@ -18,6 +18,17 @@ use crate::{Context, Dataset, Failure, Feature, Invalid, Shape};
 
 /// Gaussian clusters on the vertices of a hypercube, each with its own random covariance, beside
 /// columns of noise.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, generate::Generator};
+/// let settings = json!({ "kind": "hypercube", "n": 200, "features": 30, "informative": 10, "ir": 9 });
+/// let data = Method::<dyn Generator>::from_value(&settings)?.generate(&example::context())?;
+/// assert_eq!(data.x.dim(), (200, 30));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Hypercube {
     /// The number of rows.

@@ -20,6 +20,17 @@ use crate::{Context, Dataset, Failure, Invalid, Shape};
 
 /// Standard normal features, and a label whose log odds are linear in the informative ones. Give
 /// either `prevalence` and `auc`, or `intercept` and `beta`. Class counts are random.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, generate::Generator};
+/// let settings = json!({ "kind": "logistic", "n": 500, "features": 12, "prevalence": 0.1, "auc": 0.75 });
+/// let data = Method::<dyn Generator>::from_value(&settings)?.generate(&example::context())?;
+/// assert_eq!(data.x.dim(), (500, 12));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Logistic {
     /// The number of rows.

@@ -14,6 +14,17 @@ use crate::{Context, Dataset, Failure, Feature, Invalid, Shape};
 
 /// Two round Gaussian classes in the plane. A share of the minority is scattered uniformly over a
 /// square instead.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, generate::Generator};
+/// let settings = json!({ "kind": "outliers", "outlier_share": 0.2 });
+/// let data = Method::<dyn Generator>::from_value(&settings)?.generate(&example::context())?;
+/// assert_eq!(data.x.dim(), (1000, 2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Outliers {

@@ -30,7 +30,7 @@ pub struct HingeRows<'a> {
     costs: &'a [f64],
     groups: Vec<Group>,
     /// Minus the first derivative of each row's loss by its score.
-    pub pulls: Aligned,
+    pub negative_gradients: Aligned,
     /// A second derivative, taken between the predicted slope and the true one. Unlike the true
     /// second derivative, it stays a good guide when the corner is sharpened.
     pub curvatures: Aligned,
@@ -51,8 +51,8 @@ impl<'a> HingeRows<'a> {
         let halves = [[0.5; LANES]; 2];
         let groups =
             vec![Group { dual: halves, slope: halves, rate: [0.0; LANES] }; costs.len() / LANES];
-        let [pulls, curvatures] = [(); 2].map(|()| Aligned::zeros(costs.len()));
-        Self { costs, groups, pulls, curvatures }
+        let [negative_gradients, curvatures] = [(); 2].map(|()| Aligned::zeros(costs.len()));
+        Self { costs, groups, negative_gradients, curvatures }
     }
 
     /// Moves each dual variable as far as the full step `changes` predicts and its own bounds
@@ -61,7 +61,7 @@ impl<'a> HingeRows<'a> {
         dispatch!(level(), simd => {
             let count = self.groups.len();
             let [costs, changes, scores] = [self.costs, changes, scores].map(|it| groups(it, count));
-            let pulls = groups_mut(&mut self.pulls, count);
+            let negative_gradients = groups_mut(&mut self.negative_gradients, count);
             let curvatures = groups_mut(&mut self.curvatures, count);
             let [mut gap, mut duals] = [f64x8::splat(simd, 0.0); 2];
             for (index, group) in self.groups.iter_mut().enumerate() {
@@ -72,7 +72,7 @@ impl<'a> HingeRows<'a> {
                 let at = Corner::new(simd, cost, load(simd, &scores[index]), smoothing);
                 let rate = ((dual * at.slope[1] + spare * at.slope[0]) * at.over_root).copysign(cost);
                 *group = Group { dual: [*dual, *spare], slope: [*at.slope[0], *at.slope[1]], rate: *rate };
-                (pulls[index], curvatures[index]) = (*(cost * at.slope[0]), *(cost * rate));
+                (negative_gradients[index], curvatures[index]) = (*(cost * at.slope[0]), *(cost * rate));
                 gap += cost.abs() * at.excess;
                 duals += cost.abs() * at.slope[0];
             }
@@ -152,11 +152,11 @@ mod tests {
             let costs = Aligned::padded(rows.iter().map(|row| row.0));
             let scores = Aligned::padded(rows.iter().map(|row| row.1));
             let changes = Aligned::padded(rows.iter().map(|row| row.2));
-            let (gap, along, pulls, curvatures) = same_on_every_level(|| {
+            let (gap, along, negative_gradients, curvatures) = same_on_every_level(|| {
                 let mut rows = HingeRows::new(&costs);
                 rows.advance(&changes, &scores, 0.5);
                 let gap = rows.advance(&changes, &scores, 0.3);
-                (gap, rows.along(&scores, &changes, 0.0, 0.3), rows.pulls.to_vec(), rows.curvatures.to_vec())
+                (gap, rows.along(&scores, &changes, 0.0, 0.3), rows.negative_gradients.to_vec(), rows.curvatures.to_vec())
             });
             let mut sums = [gap.gap, gap.duals, along.0, along.1];
             for (index, &(cost, score, change)) in rows.iter().enumerate() {
@@ -165,11 +165,11 @@ mod tests {
                 let predicted = ((short - cost.signum() * change) / before).clamp(KEPT - 1.0, 1.0);
                 let slope = 0.5 * (1.0 + short / root);
                 let curvature = weight * 0.5 * (1.0 - predicted * short / root) / root;
-                prop_assert!((pulls[index] - cost * slope).abs() < 1e-12);
+                prop_assert!((negative_gradients[index] - cost * slope).abs() < 1e-12);
                 let tolerance = if predicted.abs() < 1.0 - KEPT { 1e-12 } else { KEPT * weight / root };
                 prop_assert!((curvatures[index] - curvature).abs() < tolerance);
-                let bend = weight * 0.045 * change * change / (root * root * root);
-                let terms = [weight * 0.5 * (root - short.abs()), weight * slope, -cost * slope * change, bend];
+                let line_curvature = weight * 0.045 * change * change / (root * root * root);
+                let terms = [weight * 0.5 * (root - short.abs()), weight * slope, -cost * slope * change, line_curvature];
                 sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum -= term);
             }
             prop_assert!(sums.iter().all(|rest| rest.abs() < 1e-11), "{sums:?}");

@@ -11,7 +11,7 @@ pub struct LogisticRows {
     /// The weight of each row, negated for a negative one; 0 for padding.
     costs: Aligned,
     /// Minus the first derivative of each row's loss by its score.
-    pub pulls: Aligned,
+    pub negative_gradients: Aligned,
     /// The second derivative.
     pub curvatures: Aligned,
 }
@@ -31,7 +31,7 @@ impl LogisticRows {
     /// Rows with these weights, negated for the negative class.
     pub fn new(costs: Aligned) -> Self {
         let len = costs.len();
-        Self { costs, pulls: Aligned::zeros(len), curvatures: Aligned::zeros(len) }
+        Self { costs, negative_gradients: Aligned::zeros(len), curvatures: Aligned::zeros(len) }
     }
 
     /// Evaluates every row at `scores + length * direction`.
@@ -50,9 +50,9 @@ impl LogisticRows {
         let count = self.costs.len() / LANES;
         let [costs, scores, direction] =
             [&self.costs, scores, direction].map(|it| groups(it, count));
-        let pulls = groups_mut(&mut self.pulls, count);
+        let negative_gradients = groups_mut(&mut self.negative_gradients, count);
         let curvatures = groups_mut(&mut self.curvatures, count);
-        let [mut slope, mut bend, mut total] = [f64x8::splat(simd, 0.0); 3];
+        let [mut slope, mut line_curvature, mut total] = [f64x8::splat(simd, 0.0); 3];
         for index in 0..count {
             let cost = f64x8::load_array(simd, costs[index]);
             let change = f64x8::load_array(simd, direction[index]);
@@ -61,17 +61,17 @@ impl LogisticRows {
             let odds = exp_of_minus(simd, score.abs());
             let likelier = (odds + 1.0).recip();
             let rarer = odds * likelier;
-            let pull = cost * (cost * score).simd_gt(0.0).select(rarer, likelier);
+            let negative_gradient = cost * (cost * score).simd_gt(0.0).select(rarer, likelier);
             let curvature = cost.abs() * rarer * likelier;
-            pull.store_array(&mut pulls[index]);
+            negative_gradient.store_array(&mut negative_gradients[index]);
             curvature.store_array(&mut curvatures[index]);
-            slope -= pull * change;
-            bend += curvature * change * change;
+            slope -= negative_gradient * change;
+            line_curvature += curvature * change * change;
             total += curvature;
         }
         Along {
             slope: slope.reduce_sum(),
-            curvature: bend.reduce_sum(),
+            curvature: line_curvature.reduce_sum(),
             total_curvature: total.reduce_sum(),
         }
     }
@@ -146,19 +146,19 @@ mod tests {
         ) {
             let scores = Aligned::padded(rows.iter().map(|row| row.1 * row.1 * row.1));
             let direction = Aligned::padded(rows.iter().map(|row| row.2));
-            let (along, pulls, curvatures) = same_on_every_level(|| {
+            let (along, negative_gradients, curvatures) = same_on_every_level(|| {
                 let mut loss = LogisticRows::new(Aligned::padded(rows.iter().map(|row| row.0)));
                 let along = loss.evaluate(&scores, &direction, 0.5);
-                (along, loss.pulls.to_vec(), loss.curvatures.to_vec())
+                (along, loss.negative_gradients.to_vec(), loss.curvatures.to_vec())
             });
             let mut sums = [along.slope, along.curvature, along.total_curvature];
             for (index, &(cost, _, change)) in rows.iter().enumerate() {
                 let margin = cost.signum() * (scores[index] + 0.5 * change);
                 let [wrong, right] = [margin, -margin].map(|it| 1.0 / (1.0 + libm::exp(it)));
-                let (pull, curvature) = (cost * wrong, cost.abs() * wrong * right);
-                prop_assert!((pulls[index] - pull).abs() <= 1e-13 * pull.abs());
+                let (negative_gradient, curvature) = (cost * wrong, cost.abs() * wrong * right);
+                prop_assert!((negative_gradients[index] - negative_gradient).abs() <= 1e-13 * negative_gradient.abs());
                 prop_assert!((curvatures[index] - curvature).abs() <= 1e-13 * curvature);
-                let terms = [-pull * change, curvature * change * change, curvature];
+                let terms = [-negative_gradient * change, curvature * change * change, curvature];
                 sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum -= term);
             }
             prop_assert!(sums.iter().all(|rest| rest.abs() < 1e-11));

@@ -34,6 +34,18 @@ pub(super) fn slope(y: &[bool], probabilities: &[f64]) -> Option<f64> {
 
 /// The expected calibration error: the gap between the mean probability and the share of positives
 /// in bins of equal width, averaged over the rows.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, metrics::Metric, metrics::Evidence, Scores};
+/// let method = Method::<dyn Metric>::from_value(&json!("ece"))?;
+/// let (y, scores) = ([true, true, false, false], Scores::probabilities(vec![1.0, 0.25, 0.25, 0.0]));
+/// let value = method.value(&Evidence::of_scores(&y, &scores), &example::context())?;
+/// assert_eq!(value, Some(0.125));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Ece {

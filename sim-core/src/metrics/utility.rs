@@ -10,6 +10,18 @@ use crate::method::Parameters;
 use crate::{Context, Failure};
 
 /// The F-measure in which recall counts `beta` times as much as precision; 0 where it would be 0/0.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, metrics::Metric, metrics::Evidence, Scores};
+/// let method = Method::<dyn Metric>::from_value(&json!({ "kind": "f-beta", "beta": 2 }))?;
+/// let (y, scores) = ([true, true, false, false], Scores::probabilities(vec![1.0, 0.25, 0.25, 0.0]));
+/// let value = method.value(&Evidence::of_scores(&y, &scores), &example::context())?;
+/// assert_eq!(value, Some(5.0 / 9.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct FBeta {
     /// The weight of recall against precision.
@@ -43,6 +55,18 @@ impl Metric for FBeta {
 }
 
 /// The mean cost of the errors, for each test row.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, metrics::Metric, metrics::Evidence, Scores};
+/// let method = Method::<dyn Metric>::from_value(&json!({ "kind": "cost", "fn": 6 }))?;
+/// let (y, scores) = ([true, true, false, false], Scores::probabilities(vec![1.0, 0.25, 0.25, 0.0]));
+/// let value = method.value(&Evidence::of_scores(&y, &scores), &example::context())?;
+/// assert_eq!(value, Some(1.5));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Cost {
@@ -88,6 +112,18 @@ impl Metric for Cost {
 
 /// One point of a decision curve: (TP - FP t / (1 - t)) / n, when the rows with a probability of t or
 /// more are treated. It takes its own t, whatever the pipeline's `threshold`.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, metrics::Metric, metrics::Evidence, Scores};
+/// let method = Method::<dyn Metric>::from_value(&json!({ "kind": "net-benefit", "threshold": 0.5 }))?;
+/// let (y, scores) = ([true, true, false, false], Scores::probabilities(vec![1.0, 0.25, 0.25, 0.0]));
+/// let value = method.value(&Evidence::of_scores(&y, &scores), &example::context())?;
+/// assert_eq!(value, Some(0.25));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct NetBenefit {
     /// The risk t at which treating and not treating are equally good.

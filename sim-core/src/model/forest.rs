@@ -21,6 +21,16 @@ const KEPT_DRAWS: usize = 4_000_000;
 
 /// The mean probability of exact trees, each grown on a bootstrap sample with a fresh draw of
 /// features at every split. A feature's importance is its mean share of the decrease in impurity.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "model": { "kind": "forest", "n_estimators": 50 } });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert!(split.metrics.get("roc_auc") > Some(0.75));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Forest {

@@ -16,6 +16,16 @@ use crate::{Extent, Failure, Footprint, Sample};
 
 /// The share of positives among the nearest training rows, by Euclidean distance. Of equally
 /// distant rows, the earlier is nearer.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "model": { "kind": "knn", "k": 9 } });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert!(split.metrics.get("roc_auc") > Some(0.75));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Knn {

@@ -14,6 +14,16 @@ use crate::{Extent, Failure, Footprint};
 
 /// A decision tree with exact Gini splits at midpoints, fully grown unless limited. A feature's
 /// importance is its share of the decrease in impurity.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "model": { "kind": "tree", "max_depth": 3 } });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert!(split.metrics.get("roc_auc") > Some(0.75));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Tree {

@@ -16,6 +16,17 @@ const ROUNDS: usize = 2;
 
 /// The sum of a feature's absolute loadings on the first principal components. It ignores the
 /// labels, and favours features that are correlated with others.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, rank::Ranking};
+/// let method = Method::<dyn Ranking>::from_value(&json!({ "kind": "pcl", "components": 1 }))?;
+/// let scores = method.scores(&example::rows(), &example::context())?;
+/// assert!(scores[0].min(scores[1]) > scores[2]); // The first two features carry the signal.
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Pcl {

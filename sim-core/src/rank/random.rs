@@ -9,6 +9,17 @@ use crate::method::Parameters;
 use crate::{Context, Extent, Failure, Footprint, Training};
 
 /// A random order: the floor that any other ranking should beat.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, rank::Ranking};
+/// let method = Method::<dyn Ranking>::from_value(&json!("random"))?;
+/// let scores = method.scores(&example::rows(), &example::context())?;
+/// assert_eq!(scores.len(), 6);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct RandomOrder {}
 

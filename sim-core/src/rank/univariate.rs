@@ -12,6 +12,17 @@ use crate::prepare::median;
 use crate::{Context, Extent, Failure, Footprint, Sample, Training};
 
 /// The F statistic of a one-way analysis of variance between the classes.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, rank::Ranking};
+/// let method = Method::<dyn Ranking>::from_value(&json!("anova"))?;
+/// let scores = method.scores(&example::rows(), &example::context())?;
+/// assert!(scores[0].min(scores[1]) > scores[2]); // The first two features carry the signal.
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Anova {}
 
@@ -33,6 +44,17 @@ impl Ranking for Anova {
 }
 
 /// The absolute point-biserial correlation with the label.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, rank::Ranking};
+/// let method = Method::<dyn Ranking>::from_value(&json!("correlation"))?;
+/// let scores = method.scores(&example::rows(), &example::context())?;
+/// assert!(scores[0].min(scores[1]) > scores[2]); // The first two features carry the signal.
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Correlation {}
 

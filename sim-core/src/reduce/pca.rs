@@ -14,6 +14,17 @@ use crate::method::Parameters;
 use crate::{Context, Extent, Failure, Footprint, Sample};
 
 /// The first principal components of the training rows, as z-scores.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, reduce::Reducer};
+/// let method = Method::<dyn Reducer>::from_value(&json!({ "kind": "pca", "components": 2 }))?;
+/// let reduced = method.fit(&example::rows(), &example::context())?;
+/// assert_eq!(reduced.map(|it| it.latent.dim()), Some((200, 2)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Pca {

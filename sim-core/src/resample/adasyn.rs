@@ -12,6 +12,18 @@ use crate::{Context, Extent, Failure, Footprint, Training};
 
 /// SMOTE in which each minority row starts new rows in proportion to the majority rows among its
 /// `k` nearest of either class.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, resample::Resampler, data::class_counts};
+/// let method = Method::<dyn Resampler>::from_value(&json!("adasyn"))?;
+/// let rows = example::rows(); // 150 negative and 50 positive
+/// let resampled = method.resample(&rows, &example::context())?.apply(&rows);
+/// assert_eq!(class_counts(&resampled.y), [150, 150]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Adasyn {
@@ -28,7 +40,7 @@ impl Parameters for Adasyn {
 
 impl Resampler for Adasyn {
     fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
-        Minority::oversample(sample, self.smote, context, |minority| {
+        Minority::oversample(sample, (self.smote.k, self.smote.ratio), context, |minority| {
             let (rivals, _) = minority.rivals(&minority.members(), self.smote.k, context);
             let hard: Vec<usize> = (0..rivals.len()).filter(|&member| rivals[member] > 0).collect();
             if hard.is_empty() {

@@ -14,6 +14,18 @@ use crate::{Context, Extent, Failure, Footprint, Training};
 
 /// SMOTE from the minority rows in danger: those of whose `m` nearest rows at least half, but not
 /// all, are the majority's.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, resample::Resampler, data::class_counts};
+/// let method = Method::<dyn Resampler>::from_value(&json!("borderline-smote"))?;
+/// let rows = example::rows(); // 150 negative and 50 positive
+/// let resampled = method.resample(&rows, &example::context())?.apply(&rows);
+/// assert_eq!(class_counts(&resampled.y), [150, 150]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct BorderlineSmote {
@@ -52,7 +64,7 @@ impl Parameters for BorderlineSmote {
 
 impl Resampler for BorderlineSmote {
     fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
-        Minority::oversample(sample, self.smote, context, |minority| {
+        Minority::oversample(sample, (self.smote.k, self.smote.ratio), context, |minority| {
             let danger = by_standing(minority, &minority.members(), self.m, context).danger;
             if danger.is_empty() {
                 return smote::fall_back(minority, "no minority row is on the borderline", context);

@@ -14,6 +14,21 @@ const MAX_STEPS: usize = 10;
 /// Runs resamplers one after another, each on the rows that the one before gives. The minority
 /// stays the class that was the rarer at the start, and the first step makes the rows that it
 /// would make alone.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, resample::Resampler, data::class_counts};
+/// let method = Method::<dyn Resampler>::from_value(&json!({ "kind": "chain", "steps": [
+///     { "kind": "smote", "ratio": 0.5 },
+///     "random-under",
+/// ] }))?;
+/// let rows = example::rows(); // 150 negative and 50 positive
+/// let resampled = method.resample(&rows, &example::context())?.apply(&rows);
+/// assert_eq!(class_counts(&resampled.y), [75, 75]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Chain {
     /// The resamplers, in order: each a name, or a table with its parameters.

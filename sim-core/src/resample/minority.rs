@@ -2,8 +2,8 @@
 
 use ndarray::Array2;
 
+use super::Resampled;
 use super::synthetic::Synthetic;
-use super::{Resampled, Smote};
 use crate::data::{class_counts, rows_of_class, take_rows};
 use crate::neighbours::{Neighbour, Neighbours, SharedSearch};
 use crate::{Context, Failure, Training};
@@ -39,7 +39,7 @@ impl<'a> Minority<'a> {
     /// Adds the rows that `make` gives to `sample`, unless it already meets `ratio`.
     pub fn oversample(
         sample: &'a Training,
-        Smote { k, ratio }: Smote,
+        (k, ratio): (usize, f64),
         context: &Context,
         make: impl FnOnce(&Self) -> Synthetic<'a>,
     ) -> Result<Resampled, Failure> {

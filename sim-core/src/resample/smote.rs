@@ -14,6 +14,18 @@ use crate::{Context, Extent, Failure, Footprint, Training};
 
 /// Each new row lies at a random point between a random minority row and one of its nearest
 /// minority neighbours.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, resample::Resampler, data::class_counts};
+/// let method = Method::<dyn Resampler>::from_value(&json!({ "kind": "smote", "k": 3 }))?;
+/// let rows = example::rows(); // 150 negative and 50 positive
+/// let resampled = method.resample(&rows, &example::context())?.apply(&rows);
+/// assert_eq!(class_counts(&resampled.y), [150, 150]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Smote {
@@ -39,7 +51,7 @@ impl Parameters for Smote {
 
 impl Resampler for Smote {
     fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
-        Minority::oversample(sample, *self, context, |minority| {
+        Minority::oversample(sample, (self.k, self.ratio), context, |minority| {
             plain(minority, &mut context.seed.stream())
         })
     }

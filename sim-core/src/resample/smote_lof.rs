@@ -11,6 +11,18 @@ use crate::{Context, Extent, Failure, Footprint, Training};
 
 /// SMOTE, after which a new row is dropped if it is an outlier among the real minority rows, by
 /// its local outlier factor. It may therefore end below `ratio`.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, resample::Resampler, data::class_counts};
+/// let method = Method::<dyn Resampler>::from_value(&json!("smote-lof"))?;
+/// let rows = example::rows(); // 150 negative and 50 positive
+/// let resampled = method.resample(&rows, &example::context())?.apply(&rows);
+/// assert!((51..=150).contains(&class_counts(&resampled.y)[1]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SmoteLof {
@@ -39,7 +51,7 @@ impl Parameters for SmoteLof {
 
 impl Resampler for SmoteLof {
     fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
-        Minority::oversample(sample, self.smote, context, |minority| {
+        Minority::oversample(sample, (self.smote.k, self.smote.ratio), context, |minority| {
             let count = minority.rows.len();
             if count <= self.lof_k {
                 context.note(format!(

@@ -15,6 +15,18 @@ use crate::{Context, Extent, Failure, Footprint, Training};
 
 /// SMOTE from the minority's support vectors in a radial SVM. New rows lie towards the neighbours
 /// of a vector that is in danger, and away from those of one that is safe.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, resample::Resampler, data::class_counts};
+/// let method = Method::<dyn Resampler>::from_value(&json!("svm-smote"))?;
+/// let rows = example::rows(); // 150 negative and 50 positive
+/// let resampled = method.resample(&rows, &example::context())?.apply(&rows);
+/// assert_eq!(class_counts(&resampled.y), [150, 150]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SvmSmote {
@@ -43,7 +55,7 @@ impl Parameters for SvmSmote {
 
 impl Resampler for SvmSmote {
     fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
-        Minority::oversample(sample, self.smote, context, |minority| {
+        Minority::oversample(sample, (self.smote.k, self.smote.ratio), context, |minority| {
             let supports = support_vectors(sample, context);
             let mut members = minority.members();
             members.retain(|&member| supports[minority.rows[member]]);

@@ -11,6 +11,16 @@ use crate::method::{Parameters, Spec};
 
 /// Ranks the features, fits the model on the first 1, 2, ... of them, and keeps the size with the
 /// best F1.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "selector": { "kind": "pclfs", "components": 1 }, "model": "logit" });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert!(split.selection.kept.iter().any(|&feature| feature < 2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Pclfs {
     /// The order of the features.

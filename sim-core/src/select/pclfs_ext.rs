@@ -12,6 +12,16 @@ use crate::method::{Parameters, Spec};
 
 /// As `pclfs`, but keeps the smallest local maximum of the F1 curve that is nearly as good as the
 /// best size.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "selector": "pclfs-ext", "model": "logit" });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert!(split.selection.kept.iter().any(|&feature| feature < 2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct PclfsExt {

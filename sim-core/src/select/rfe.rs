@@ -9,6 +9,16 @@ use crate::method::Parameters;
 
 /// Refits the model and drops its least important feature, down to one, and keeps the size with
 /// the best F1.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "selector": "rfe", "model": "logit" });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert!(split.selection.kept.iter().any(|&feature| feature < 2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Rfe {
     /// The sizes tried.

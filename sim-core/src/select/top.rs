@@ -12,6 +12,16 @@ use crate::Invalid;
 use crate::method::{Parameters, Spec, same_name};
 
 /// Keeps the first features of a ranking.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "selector": { "kind": "top", "size": 2, "ranking": "anova" }, "model": "logit" });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert_eq!(split.selection.kept.iter().sum::<usize>(), 1); // Features 0 and 1
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Top {

@@ -9,6 +9,16 @@ use crate::data::class_counts;
 use crate::method::Parameters;
 
 /// Predicts positive above a given probability. In a study file, a bare number is short for it.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "model": "logit", "threshold": { "kind": "fixed", "value": 0.3 } });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert_eq!(split.chosen["threshold"], 0.3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Fixed {
     /// The probability.
@@ -34,6 +44,16 @@ impl Threshold for Fixed {
 
 /// Predicts positive above the share of positives among the real training rows. It is the
 /// alternative to resampling, and suits a model that was fitted without it or is calibrated.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "model": "logit", "threshold": "prevalence" });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert_eq!(split.chosen["threshold"], 37.0 / 150.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Prevalence {}
 

@@ -17,6 +17,16 @@ const MOST_CALLS: usize = 100;
 
 /// The threshold at which a metric is best over the out-of-fold scores of all the training rows. It
 /// lies halfway between two neighbouring scores. Of equally good ones, the middle one is taken.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "model": "logit", "threshold": { "kind": "tuned", "metric": "mcc" } });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert!(split.chosen["threshold"].is_f64());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Tuned {

@@ -1,15 +1,13 @@
 //! Refusals that point at a line of the study file.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use miette::{NamedSource, SourceSpan};
-use sim_core::method::hint;
 
-use super::node::{Field, Span};
-
-/// The keys that belong above the first table.
-const TOP_KEYS: [&str; 2] = ["seed", "replicates"];
+/// A run of bytes in the study file.
+pub(super) type Span = Range<usize>;
 
 /// Why a study file cannot be used.
 #[derive(Debug, thiserror::Error, miette::Diagnostic)]
@@ -40,14 +38,6 @@ pub(super) struct Fault {
 impl Fault {
     pub fn new(span: &Span, message: impl Into<String>) -> Self {
         Self { span: span.clone(), message: message.into() }
-    }
-
-    pub fn unknown_key(field: &Field, owner: &str, known: Vec<&str>) -> Self {
-        let advice = match TOP_KEYS.iter().any(|key| field.is(key)) {
-            true => "move it to the top of the file, above the first table".to_owned(),
-            false => hint(&field.key, known),
-        };
-        Self::new(&field.key_span, format!("{owner} has no key `{}`; {advice}", field.key))
     }
 
     /// With this place, if it has none.

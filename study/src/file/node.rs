@@ -1,16 +1,15 @@
 //! A TOML document in which every key and value knows its place in the text.
 
-use std::ops::Range;
-
 use serde_json::Value;
-use sim_core::method::same_name;
+use sim_core::method::{hint, same_name};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::error::Fault;
+pub(super) use super::error::Span;
 
-/// A run of bytes in the study file.
-pub(super) type Span = Range<usize>;
+/// The keys that belong above the first table.
+const TOP_KEYS: [&str; 2] = ["seed", "replicates"];
 
 #[derive(Clone, Debug)]
 pub(super) struct Node {
@@ -131,6 +130,16 @@ impl Field {
     /// Whether its key is `name`, in any letter case.
     pub fn is(&self, name: &str) -> bool {
         same_name(&self.key, name)
+    }
+}
+
+impl Fault {
+    pub fn unknown_key(field: &Field, owner: &str, known: Vec<&str>) -> Self {
+        let advice = match TOP_KEYS.iter().any(|key| field.is(key)) {
+            true => "move it to the top of the file, above the first table".to_owned(),
+            false => hint(&field.key, known),
+        };
+        Self::new(&field.key_span, format!("{owner} has no key `{}`; {advice}", field.key))
     }
 }
 

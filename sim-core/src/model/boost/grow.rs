@@ -2,10 +2,10 @@
 
 use fearless_simd::Simd;
 
-use super::Boost;
 use super::bins::BinnedColumn;
 use super::gradients::Gradients;
 use super::histograms::{Finder, Histogram, Histograms};
+use super::parameters::Boost;
 use crate::kernel;
 use crate::kernel::histogram::{Cell, LIST_SLACK, Rows, Target, cut_rows, halves, list_rows};
 use crate::model::nodes::Trees;

@@ -4,76 +4,25 @@ mod bins;
 mod gradients;
 mod grow;
 mod histograms;
+mod parameters;
 
 use std::sync::Arc;
 
 use ndarray::ArrayView2;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::nodes::Trees;
 use super::ranked::{self, PerColumn, RankedColumn};
 use super::{Candidates, ClassWeight, Fit, Fitted, Model, Output, Scores, restored};
-use crate::data::{MAX_ROWS, class_counts};
+use crate::data::class_counts;
 use crate::kernel::histogram::{Cell, STRETCH, WIDTH};
-use crate::method::Parameters;
 use crate::random::permutation;
 use crate::{Extent, Failure, Footprint};
 use bins::BinnedColumn;
 use gradients::Gradients;
 use grow::Grower;
-
-/// Trees on binned features, grown leaf by leaf, each correcting the log loss of those before it.
-/// A feature's importance is the number of splits on it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Boost {
-    /// The number of trees.
-    #[schemars(range(min = 1, max = 100_000))]
-    pub n_estimators: usize,
-    /// The share of each tree's correction that is taken.
-    #[schemars(extend("exclusiveMinimum" = 0, "maximum" = 10))]
-    pub learning_rate: f64,
-    /// The most leaves in a tree.
-    #[schemars(range(min = 2, max = 4096))]
-    pub num_leaves: usize,
-    /// The most splits from the root to a leaf; no limit if left out.
-    #[schemars(range(min = 1, max = 4096))]
-    pub max_depth: Option<usize>,
-    /// The fewest rows in a leaf. As in LightGBM, a side's rows are estimated from its hessian.
-    #[schemars(range(min = 1, max = MAX_ROWS))]
-    pub min_child_samples: usize,
-    /// The most bins that a feature is cut into.
-    #[schemars(range(min = 3, max = 256))]
-    pub max_bin: usize,
-    /// The L2 penalty on the values of leaves.
-    #[schemars(range(min = 0, max = 1000))]
-    pub reg_lambda: f64,
-    /// "balanced" makes each class count for half.
-    pub class_weight: ClassWeight,
-}
-
-impl Default for Boost {
-    fn default() -> Self {
-        Self {
-            n_estimators: 100,
-            learning_rate: 0.1,
-            num_leaves: 31,
-            max_depth: None,
-            min_child_samples: 20,
-            max_bin: 255,
-            reg_lambda: 0.0,
-            class_weight: ClassWeight::None,
-        }
-    }
-}
-
-impl Parameters for Boost {
-    const NAME: &str = "boost";
-    const VERSION: u32 = 2;
-    const SOURCE: &str = "Ke et al. (2017), as LightGBM's LGBMClassifier";
-}
+pub use parameters::Boost;
 
 #[derive(Serialize, Deserialize)]
 struct Booster {

@@ -1,6 +1,7 @@
 //! Grows trees depth first, one node's rows at a time.
 
 mod all_features;
+mod ring;
 
 use fearless_simd::Simd;
 use rand::RngExt;
@@ -14,7 +15,7 @@ use crate::model::nodes::Trees;
 use crate::model::ranked::{PerColumn, RankedColumn, threshold_between};
 use crate::random::Stream;
 use crate::{Failure, kernel};
-use all_features::Ring;
+use ring::Ring;
 
 /// A node of no more rows nearly always has a perfect cut in the first features that it tries,
 /// so its search is not worth remembering.

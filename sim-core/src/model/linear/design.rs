@@ -63,9 +63,9 @@ impl<'a> Design<'a> {
     }
 
     /// Minus the gradient of the penalised loss, given minus each row's derivative by its score.
-    pub fn descent(&self, coefficients: &[f64], pulls: &[f64]) -> Vec<f64> {
+    pub fn descent(&self, coefficients: &[f64], negative_gradients: &[f64]) -> Vec<f64> {
         let mut descent = self.zeros();
-        dots(&self.columns, pulls, &mut descent);
+        dots(&self.columns, negative_gradients, &mut descent);
         descent[..self.width()]
             .iter_mut()
             .zip(coefficients)

@@ -29,6 +29,16 @@ const SHARPENING: f64 = 0.1;
 /// A support vector machine with a linear kernel: the hinge loss, an L2 penalty on the weights and
 /// a free intercept. It gives margins, not probabilities. A feature's importance is its absolute
 /// weight.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "model": "svm-linear" });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert!(split.metrics.get("roc_auc") > Some(0.75));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct LinearSvm {
@@ -118,7 +128,7 @@ fn minimise(
     rows.advance(&changes, scores, smoothing);
     for _ in 0..MAX_STEPS {
         let Gap { gap, duals } = rows.advance(&changes, scores, smoothing);
-        let descent = design.descent(coefficients, &rows.pulls);
+        let descent = design.descent(coefficients, &rows.negative_gradients);
         let mut step = descent.clone();
         design.hessian(&rows.curvatures).solve(&mut step);
         design.score(&step, &mut changes);
@@ -148,13 +158,13 @@ fn minimise(
 fn settle(design: &Design, costs: &[f64], scores: &[f64], coefficients: &mut [f64]) {
     const ROUNDING: f64 = 1e-10;
     let mut objective = 0.5 * design.overlap(coefficients, coefficients);
-    let (mut total, mut excess, mut pull) = (0.0, 0.0, 0.0);
+    let (mut total, mut excess, mut negative_gradient) = (0.0, 0.0, 0.0);
     let (mut below, mut above) = (f64::NEG_INFINITY, f64::INFINITY);
     for (cost, score) in costs.iter().zip(scores) {
         // The change of intercept that would put this row on the margin.
         let corner = cost.signum() - score;
         objective += (cost * corner).max(0.0);
-        pull += if cost * corner > 0.0 { *cost } else { 0.0 };
+        negative_gradient += if cost * corner > 0.0 { *cost } else { 0.0 };
         below = below.max(if corner <= 0.0 { corner } else { f64::NEG_INFINITY });
         above = above.min(if corner >= 0.0 { corner } else { f64::INFINITY });
         total += cost.abs();
@@ -164,7 +174,7 @@ fn settle(design: &Design, costs: &[f64], scores: &[f64], coefficients: &mut [f6
     if total - excess.abs() <= objective + ROUNDING * total {
         coefficients.fill(0.0);
         coefficients[design.width()] = if is_zero(excess) { 0.0 } else { excess.signum() };
-    } else if is_zero(pull) && (above - below).is_finite() {
+    } else if is_zero(negative_gradient) && (above - below).is_finite() {
         coefficients[design.width()] += below.midpoint(above);
     }
 }

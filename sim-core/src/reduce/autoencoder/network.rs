@@ -5,9 +5,9 @@ use std::ops::Range;
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use super::Autoencoder;
 use super::embedding::Embedding;
 use super::layer::Layer;
+use super::parameters::Autoencoder;
 use super::tensor::Tensor;
 use crate::kernel::Adam;
 use crate::random::Stream;

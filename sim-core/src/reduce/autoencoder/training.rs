@@ -3,8 +3,8 @@
 use ndarray::{Array2, ArrayView2};
 use rand::seq::SliceRandom;
 
-use super::Autoencoder;
 use super::network::Network;
+use super::parameters::Autoencoder;
 use crate::Failure;
 use crate::kernel::Adam;
 use crate::random::{Stream, permutation};

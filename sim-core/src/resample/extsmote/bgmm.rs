@@ -14,6 +14,18 @@ use crate::{Context, Extent, Failure, Footprint, Resampled, Training};
 /// Each new row is the mean of a random minority row's neighbours. A variational Bayesian Gaussian
 /// mixture is fitted to the minority, and a neighbour's weight is its probability of belonging to
 /// the component that holds the minority's median.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, resample::Resampler, data::class_counts};
+/// let method = Method::<dyn Resampler>::from_value(&json!("bgmm-smote"))?;
+/// let rows = example::rows(); // 150 negative and 50 positive
+/// let resampled = method.resample(&rows, &example::context())?.apply(&rows);
+/// assert_eq!(class_counts(&resampled.y), [150, 150]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct BgmmSmote {
@@ -41,7 +53,7 @@ impl Parameters for BgmmSmote {
 
 impl Resampler for BgmmSmote {
     fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
-        Minority::oversample(sample, self.smote, context, |minority| {
+        Minority::oversample(sample, (self.smote.k, self.smote.ratio), context, |minority| {
             let frame = Frame::new(minority);
             let (belonging, mut vanished) = (self.belonging(&frame, context), false);
             let synthetic = frame.extend(Weighing::Fixed, context, |near, weights, _| {

@@ -15,6 +15,18 @@ use crate::{Context, Extent, Failure, Footprint, Resampled, Training};
 
 /// Each new row is the mean of a random minority row's neighbours, with weights drawn from a
 /// Dirichlet distribution.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, resample::Resampler, data::class_counts};
+/// let method = Method::<dyn Resampler>::from_value(&json!("dirichlet-extsmote"))?;
+/// let rows = example::rows(); // 150 negative and 50 positive
+/// let resampled = method.resample(&rows, &example::context())?.apply(&rows);
+/// assert_eq!(class_counts(&resampled.y), [150, 150]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct DirichletExtSmote {
@@ -54,7 +66,7 @@ impl Parameters for DirichletExtSmote {
 
 impl Resampler for DirichletExtSmote {
     fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
-        Minority::oversample(sample, self.smote, context, |minority| {
+        Minority::oversample(sample, (self.smote.k, self.smote.ratio), context, |minority| {
             Frame::new(minority)
                 .extend(Weighing::Random, context, |_, weights, stream| self.weigh(weights, stream))
         })

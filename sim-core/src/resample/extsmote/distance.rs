@@ -12,6 +12,18 @@ use crate::{Context, Extent, Failure, Footprint, Resampled, Training};
 
 /// Each new row is the mean of a random minority row's neighbours, weighted by their inverse
 /// distances from the minority's median, so that outliers count for little.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, resample::Resampler, data::class_counts};
+/// let method = Method::<dyn Resampler>::from_value(&json!("distance-extsmote"))?;
+/// let rows = example::rows(); // 150 negative and 50 positive
+/// let resampled = method.resample(&rows, &example::context())?.apply(&rows);
+/// assert_eq!(class_counts(&resampled.y), [150, 150]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct DistanceExtSmote {
@@ -28,7 +40,7 @@ impl Parameters for DistanceExtSmote {
 
 impl Resampler for DistanceExtSmote {
     fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
-        Minority::oversample(sample, self.smote, context, |minority| {
+        Minority::oversample(sample, (self.smote.k, self.smote.ratio), context, |minority| {
             Frame::new(minority)
                 .extend(Weighing::Fixed, context, |_, weights, _| inverse_distance_weights(weights))
         })

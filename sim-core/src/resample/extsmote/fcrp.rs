@@ -17,6 +17,18 @@ use crate::{Context, Extent, Failure, Footprint, Resampled, Training};
 /// Each new row is a weighted mean of a random minority row's neighbours. They are tables, whose
 /// probabilities start from their inverse distances to the minority's median and grow with each
 /// customer who sits there. The weights are the final probabilities.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// # use sim_core::{Method, example, resample::Resampler, data::class_counts};
+/// let method = Method::<dyn Resampler>::from_value(&json!("fcrp-smote"))?;
+/// let rows = example::rows(); // 150 negative and 50 positive
+/// let resampled = method.resample(&rows, &example::context())?.apply(&rows);
+/// assert_eq!(class_counts(&resampled.y), [150, 150]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct FcrpSmote {
@@ -45,7 +57,7 @@ impl Parameters for FcrpSmote {
 
 impl Resampler for FcrpSmote {
     fn resample(&self, sample: &Training, context: &Context) -> Result<Resampled, Failure> {
-        Minority::oversample(sample, self.smote, context, |minority| {
+        Minority::oversample(sample, (self.smote.k, self.smote.ratio), context, |minority| {
             let mut restaurant = Restaurant::new(self, minority.k);
             Frame::new(minority).extend(Weighing::Random, context, |_, weights, stream| {
                 restaurant.weigh(weights, stream)

@@ -27,6 +27,16 @@ const VANISHING_PENALTY_C: f64 = 1e8;
 
 /// Logistic regression, solved to convergence. The intercept is never penalised. A feature's
 /// importance is its absolute weight.
+///
+/// # Example
+///
+/// ```
+/// # use serde_json::json;
+/// let methods = json!({ "model": { "kind": "logit", "c": 0.5 } });
+/// let split = sim_core::example::holdout(methods)?;
+/// assert!(split.metrics.get("roc_auc") > Some(0.75));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Logit {

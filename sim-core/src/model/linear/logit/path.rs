@@ -48,7 +48,7 @@ pub(super) struct PenaltyPath<'a> {
 
 impl<'a> PenaltyPath<'a> {
     pub fn new(design: &'a Design<'a>, rows: LogisticRows) -> Self {
-        let scores = Aligned::zeros(rows.pulls.len());
+        let scores = Aligned::zeros(rows.negative_gradients.len());
         Self { design, rows, scores, knots: Vec::new(), hessian: None }
     }
 
@@ -102,7 +102,7 @@ impl<'a> PenaltyPath<'a> {
             design.score(coefficients, &mut self.scores);
             let curvature = self.rows.evaluate(&self.scores, &self.scores, 0.0).total_curvature;
             let shrinkage = Vec::from_iter(coefficients.iter().map(|weight| weight / c));
-            let descent = design.descent(&shrinkage, &self.rows.pulls);
+            let descent = design.descent(&shrinkage, &self.rows.negative_gradients);
 
             let most_drift = MOST_DRIFT * MOST_DRIFT * curvature;
             self.hessian.take_if(|kept| kept.squared_drift(coefficients) > most_drift);

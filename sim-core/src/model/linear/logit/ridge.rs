@@ -17,10 +17,10 @@ const LAST_BFGS_STEP: f64 = 1e-6;
 
 /// Whether it converged.
 pub(super) fn minimise(design: &Design, mut rows: LogisticRows, coefficients: &mut [f64]) -> bool {
-    let [mut scores, mut changes] = [(); 2].map(|()| Aligned::zeros(rows.pulls.len()));
+    let [mut scores, mut changes] = [(); 2].map(|()| Aligned::zeros(rows.negative_gradients.len()));
     design.score(coefficients, &mut scores);
     let mut total_curvature = rows.evaluate(&scores, &changes, 0.0).total_curvature;
-    let mut descent = design.descent(coefficients, &rows.pulls);
+    let mut descent = design.descent(coefficients, &rows.negative_gradients);
     let steps = 1 + design.width() / FEATURES_PER_STEP;
     for round in 0..MAX_HESSIANS {
         let mut inverse = InverseHessian::new(match round {
@@ -48,8 +48,10 @@ pub(super) fn minimise(design: &Design, mut rows: LogisticRows, coefficients: &m
             add_multiples(&mut scores, &[&changes], &[length]);
             step.iter_mut().for_each(|value| *value *= length);
             add_multiples(coefficients, &[&step], &[1.0]);
-            let mut fall =
-                std::mem::replace(&mut descent, design.descent(coefficients, &rows.pulls));
+            let mut fall = std::mem::replace(
+                &mut descent,
+                design.descent(coefficients, &rows.negative_gradients),
+            );
             add_multiples(&mut fall, &[&descent], &[-1.0]);
             inverse.learn(step, fall);
         }
@@ -66,7 +68,7 @@ enum Base {
 struct Secant {
     step: Vec<f64>,
     rise: Vec<f64>,
-    bend: f64,
+    line_curvature: f64,
 }
 
 /// The inverse of an earlier Hessian, with a BFGS update for each step since.
@@ -85,17 +87,17 @@ impl InverseHessian {
     }
 
     fn learn(&mut self, step: Vec<f64>, rise: Vec<f64>) {
-        let bend = dot(&step, &rise);
-        if bend > 0.0 {
-            self.secants.push(Secant { step, rise, bend });
+        let line_curvature = dot(&step, &rise);
+        if line_curvature > 0.0 {
+            self.secants.push(Secant { step, rise, line_curvature });
         }
     }
 
     /// Nocedal's two-loop recursion.
     fn times(&self, vector: &[f64]) -> Vec<f64> {
         let (mut out, mut parts) = (vector.to_vec(), Vec::new());
-        for Secant { step, rise, bend } in self.secants.iter().rev() {
-            let part = dot(step, &out) / bend;
+        for Secant { step, rise, line_curvature } in self.secants.iter().rev() {
+            let part = dot(step, &out) / line_curvature;
             add_multiples(&mut out, &[rise], &[-part]);
             parts.push(part);
         }
@@ -103,14 +105,22 @@ impl InverseHessian {
             Base::Whole(hessian) => hessian.solve(&mut out),
             Base::Diagonal(diagonal) => {
                 // The curvature falls as the fit improves, so the last step sets the scale.
-                let scale = self.secants.last().map_or(1.0, |Secant { rise, bend, .. }| {
-                    bend / rise.iter().zip(diagonal).map(|(it, entry)| it * it / entry).sum::<f64>()
-                });
+                let scale =
+                    self.secants.last().map_or(1.0, |Secant { rise, line_curvature, .. }| {
+                        line_curvature
+                            / rise
+                                .iter()
+                                .zip(diagonal)
+                                .map(|(it, entry)| it * it / entry)
+                                .sum::<f64>()
+                    });
                 out.iter_mut().zip(diagonal).for_each(|(value, entry)| *value *= scale / entry);
             }
         }
-        for (Secant { step, rise, bend }, part) in self.secants.iter().zip(parts.iter().rev()) {
-            let correction = part - dot(rise, &out) / bend;
+        for (Secant { step, rise, line_curvature }, part) in
+            self.secants.iter().zip(parts.iter().rev())
+        {
+            let correction = part - dot(rise, &out) / line_curvature;
             add_multiples(&mut out, &[step], &[correction]);
         }
         out

@@ -32,11 +32,11 @@ pub(super) fn maximise(
     mut rows: LogisticRows,
     coefficients: &mut [f64],
 ) -> Stop {
-    let [mut scores, mut changes] = [(); 2].map(|()| Aligned::zeros(rows.pulls.len()));
+    let [mut scores, mut changes] = [(); 2].map(|()| Aligned::zeros(rows.negative_gradients.len()));
     design.score(coefficients, &mut scores);
     let mut total_curvature = rows.evaluate(&scores, &changes, 0.0).total_curvature;
     for _ in 0..MAX_STEPS {
-        let descent = design.descent(&design.zeros(), &rows.pulls);
+        let descent = design.descent(&design.zeros(), &rows.negative_gradients);
         let mut hessian = design.loss_hessian(&rows.curvatures);
         (0..design.width()).for_each(|index| hessian[(index, index)] *= 1.0 + DAMPING);
         let mut step = descent.clone();
