@@ -3,6 +3,7 @@
 $SKEWLAB is the binary. Arguments name the studies to run; without any, it runs them all.
 """
 
+import math
 import os
 import random
 import re
@@ -24,6 +25,8 @@ class Case:
     threads: int = 1
     # A run that would take minutes is stopped once it has long been at its usual size.
     seconds: int = 300
+    # A peak that the manual promises to stay under.
+    most_megabytes: float = math.inf
 
 
 def cube(rows: int, features: int, more: str = "informative = 3, ir = 3") -> str:
@@ -62,6 +65,37 @@ CASES = {
         '[{ kind = "tree", max_depth = 4 }, { kind = "boost", n_estimators = 5 }, "logit"]',
     ),
     "large test sample": Case(cube(500, 10), 'model = "logit"', "test_n = 4_000_000"),
+    "100,000 test rows": Case(
+        cube(2500, 24),
+        'resampler = ["none", "smote"], model = ["logit", "forest", "boost", "knn", '
+        '{ kind = "knn", k = 200 }]',
+        "test_n = 100_000",
+        most_megabytes=200,
+    ),
+    "100,000 wide test rows": Case(
+        cube(500, 300), 'model = ["logit", "forest"]', "test_n = 100_000", most_megabytes=200
+    ),
+    "10,000 candidates": Case(
+        cube(20_000, 4),
+        'model = { kind = "tree", tune = { max_depth = { from = 1, to = 20 }, '
+        "min_samples_split = { from = 2, to = 501 } } }",
+    ),
+    "tuned forest": Case(
+        cube(30_000, 4, "informative = 1, separation = 0.1"),
+        'model = { kind = "forest", tune = { n_estimators = [5, 150], max_depth = [2, 99] } }',
+        "inner_folds = 2",
+    ),
+    "tuned reducer and resampler": Case(
+        cube(20_000, 20, "informative = 3, ir = 9"),
+        'reducer = { kind = "pca", tune = { components = [2, 10, 20] } }, '
+        'resampler = { kind = "smote", tune = { k = [1, 3, 5, 9] } }, model = "logit"',
+    ),
+    "tuned on resampled rows": Case(
+        cube(50_000, 20, "informative = 3, ir = 99"),
+        'resampler = "random-over", validate_on = "resampled", '
+        'model = { kind = "logit", tune = { c = [0.1, 1, 10] } }',
+        "inner_folds = 10",
+    ),
     "large file": Case(FILE + '"numbers.csv"', 'model = "logit"'),
     "part of a large file": Case(FILE + '"numbers.csv", n = 500', 'model = "logit"'),
     "many levels": Case(FILE + '"levels.csv"', STUMP),
@@ -95,6 +129,13 @@ CASES = {
         "folds = 4",
         replicates=4,
         threads=4,
+    ),
+    "16 threads, tuned": Case(
+        cube(10_000, 20),
+        'resampler = { kind = "smote", tune = { k = [3, 5] } }, model = '
+        '{ kind = "boost", tune = { n_estimators = [2, 4], num_leaves = [4, 31] } }',
+        replicates=16,
+        threads=16,
     ),
     "16 threads, one job": Case(cube(300_000, 30), STUMP, threads=16),
     "64 threads, small jobs": Case(
@@ -166,10 +207,10 @@ def main() -> None:
         for name, (planned, used) in zip(names, measured, strict=True):
             figures = f"{CASES[name].threads} | {used:.0f} | {planned} | {planned / used:.1f}"
             print(f"| {name} | {figures} |", flush=True)
-            if not used <= planned <= 3 * used:
+            if not used <= planned <= 3 * used or used > CASES[name].most_megabytes:
                 missed.append(name)
     if missed:
-        sys.exit(f"The estimate is not 1 to 3 times the peak of: {', '.join(missed)}")
+        sys.exit(f"The peak is over its limit, or the estimate is not 1 to 3 times it: {missed}")
 
 
 if __name__ == "__main__":

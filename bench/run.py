@@ -12,8 +12,8 @@ import sys
 from pathlib import Path
 
 SCRIPTS = [
-    *("grid", "methods", "resamplers", "real_data", "generators", "autoencoder", "wide"),
-    *("tables", "commands", "analysis", "external", "cluster", "plan"),
+    *("grid", "methods", "resamplers", "real_data", "tuning", "generators", "autoencoder"),
+    *("wide", "tables", "commands", "analysis", "external", "cluster", "plan"),
 ]
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, Axis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -13,6 +13,9 @@ use crate::data::take_columns;
 use crate::method::Parameters;
 use crate::neighbours::{MAX_NEIGHBOURS, Neighbour, Neighbours, inverse_distance_weights};
 use crate::{Extent, Failure, Footprint, Sample};
+
+/// A test sample that is larger than the training rows is scored in blocks of this many neighbours.
+const MOST_NEIGHBOURS_HELD: usize = 1 << 19;
 
 /// The share of positives among the nearest training rows, by Euclidean distance. Of equally
 /// distant rows, the earlier is nearer.
@@ -94,9 +97,21 @@ impl Model for Knn {
     }
 
     fn footprint(&self, input: Extent) -> Footprint {
-        // A copy of the selected columns, and a search for a third as many rows.
-        Footprint::new(input, input.bytes() + input.search_bytes(input.rows / 3, self.k))
+        // A copy of the selected columns, and the pool of a search.
+        Footprint::new(input, input.bytes() + input.search_bytes(0, self.k))
     }
+
+    fn scoring_bytes(&self, input: Extent, rows: usize) -> usize {
+        let queries = rows.min(block_rows(self.k, input.rows));
+        let search = input.search_bytes(queries, self.k) - input.search_bytes(0, self.k);
+        // The real rows keep a copy of their first queries.
+        search + Extent { rows: queries, ..input }.bytes()
+    }
+}
+
+/// How many rows are scored at a time.
+fn block_rows(k: usize, training_rows: usize) -> usize {
+    (MOST_NEIGHBOURS_HELD / k).max(training_rows)
 }
 
 impl Knn {
@@ -194,7 +209,9 @@ impl Voters {
 
 impl Fitted for Voters {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Scores, Failure> {
-        Ok(self.weights.scores(&self.nearest(x), self.k, &self.rows.y))
+        let block = block_rows(self.k, self.rows.y.len());
+        let score = |rows| self.weights.scores(&self.nearest(rows), self.k, &self.rows.y);
+        Ok(Scores::joined(x.axis_chunks_iter(Axis(0), block).map(score).collect()))
     }
 
     fn store(&self) -> Result<Value, Failure> {

@@ -66,9 +66,14 @@ pub trait Model: Any + Send + Sync {
         true
     }
 
-    /// The memory of one fit to rows of this size, and of scoring as many.
+    /// The memory of one fit to rows of this size.
     fn footprint(&self, input: Extent) -> Footprint {
         Footprint::usual(input)
+    }
+
+    /// What a fit to `input` holds while it scores `rows` rows, besides their scores.
+    fn scoring_bytes(&self, _input: Extent, _rows: usize) -> usize {
+        0
     }
 }
 

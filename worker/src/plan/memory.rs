@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use sim_core::Source;
+use sim_core::{Pipeline, Source};
 use study::{Prediction, Study};
 
 use super::job_memory::{JobTree, Levels};
@@ -16,6 +16,8 @@ const PROGRAM_BYTES: usize = 75_000_000;
 const THREAD_BYTES: usize = 6_000_000;
 /// A scenario or a pipeline: in the study, and in the copies of it that are written and checked.
 const DEFINITION_BYTES: usize = 6_000;
+/// One candidate of a tuned method, in the study and in the copy of it that is checked.
+const CANDIDATE_BYTES: usize = 4_000;
 /// A table, and what reading its file holds besides.
 const COPIES_OF_A_TABLE: usize = 3;
 /// One split of one result, as it is queued, sorted and written.
@@ -95,7 +97,10 @@ impl Memory {
         // A result may name every column.
         let results = (grid.pipelines * grid.replicates * splits)
             .saturating_mul(RESULT_BYTES + 16 * most_columns + predictions * PREDICTION_BYTES);
+        let methods = pipelines().flat_map(Pipeline::methods).filter(|it| it.is_tuned);
+        let candidates: usize = methods.map(|it| it.children.len()).sum();
         let shared = PROGRAM_BYTES
+            + candidates * CANDIDATE_BYTES
             + (grid.scenarios + grid.pipelines) * DEFINITION_BYTES
             + tables.values().sum::<usize>()
             + reading
@@ -116,7 +121,7 @@ impl Memory {
     fn running(self, threads: usize, jobs: usize) -> usize {
         let jobs = jobs.min(self.jobs);
         let nested = threads * (threads.max(2).ilog2() as usize).min(MOST_NESTING);
-        let most_at_once = [jobs, nested, nested, threads];
+        let most_at_once = [jobs, nested, nested, nested, threads];
         let held = (self.levels.iter().zip(most_at_once))
             .map(|(level, most)| level.bytes * most.min(jobs * level.nodes));
         self.shared + threads * THREAD_BYTES + held.sum::<usize>()
