@@ -13,6 +13,7 @@ mod figure;
 mod metric;
 mod refusal;
 mod stats;
+mod words;
 
 pub use metric::Metric;
 pub use refusal::Refusal;

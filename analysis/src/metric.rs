@@ -1,8 +1,9 @@
 //! The numeric columns of results.
 
 use sim_core::method::same_name;
-use sim_core::metrics::{Best, Properties};
+use sim_core::metrics::{Best, Input, MetricColumn, Properties};
 use study::Snapshot;
+use study::snapshot::MetricRecord;
 
 use crate::Refusal;
 
@@ -26,6 +27,11 @@ impl Metric {
     /// Every metric of a study, in the order of the columns.
     pub fn all(snapshot: &Snapshot) -> impl Iterator<Item = Self> {
         (0..snapshot.all_metrics().count()).map(Self).chain([Self::SECONDS])
+    }
+
+    /// The metrics that a study asks for beyond the usual ones.
+    pub(crate) fn requested(snapshot: &Snapshot) -> impl Iterator<Item = Self> + use<> {
+        (MetricRecord::usual().len()..snapshot.all_metrics().count()).map(Self)
     }
 
     /// The metric of a study that the user calls `word`.
@@ -54,17 +60,51 @@ impl Metric {
     pub(crate) fn in_sentence(self, snapshot: &Snapshot) -> String {
         let title = self.title(snapshot);
         let is_abbreviation = !title.contains(char::is_lowercase);
-        if is_abbreviation { title.to_owned() } else { title.to_lowercase() }
+        // The name that a user gave to a metric is its title too.
+        if is_abbreviation || title == self.name(snapshot) {
+            title.to_owned()
+        } else {
+            title.to_lowercase()
+        }
     }
 
     /// Whether it says which values are good, as a user's own metric need not.
     pub(crate) fn has_best(self, snapshot: &Snapshot) -> bool {
-        self.properties(snapshot).is_none_or(|properties| properties.best != Best::Unstated)
+        self.best(snapshot) != Best::Unstated
     }
 
-    /// `value` on a scale where higher is better.
-    pub(crate) fn merit(self, snapshot: &Snapshot, value: f64) -> f64 {
-        self.properties(snapshot).map_or(Best::Lowest, |properties| properties.best).merit(value)
+    /// Which of its values are good.
+    pub(crate) fn best(self, snapshot: &Snapshot) -> Best {
+        self.properties(snapshot).map_or(Best::Lowest, |properties| properties.best)
+    }
+
+    /// The value at which it is best, unless that is its highest or its lowest. Methods are then
+    /// compared by each row's distance from it.
+    pub(crate) fn target(self, snapshot: &Snapshot) -> Option<f64> {
+        match self.best(snapshot) {
+            Best::At(target) => Some(target),
+            Best::Highest | Best::Lowest | Best::Unstated => None,
+        }
+    }
+
+    /// How much better a method is for a `difference` from another: in value, or in distance.
+    pub(crate) fn gain(self, snapshot: &Snapshot, difference: f64) -> f64 {
+        if self.best(snapshot) == Best::Highest { difference } else { -difference }
+    }
+
+    /// Whether it comes from the confusion counts, which folds can pool.
+    pub(crate) fn is_of_counts(self, snapshot: &Snapshot) -> bool {
+        self.properties(snapshot).is_some_and(|properties| properties.input == Input::Counts)
+    }
+
+    /// Its formula, if it is one of counts that this release knows.
+    pub(crate) fn formula_of_counts(self, snapshot: &Snapshot) -> Option<MetricColumn> {
+        let written = match self.0.checked_sub(MetricRecord::usual().len()) {
+            _ if !self.is_of_counts(snapshot) => return None,
+            None => self.name(snapshot).into(),
+            Some(at) => snapshot.evaluation["metrics"][at].clone(),
+        };
+        MetricColumn::try_from(written).ok()
     }
 
     /// The least and the most that it can be.

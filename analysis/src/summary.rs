@@ -9,9 +9,6 @@ use crate::stats::{Estimate, Moments, quantile, sorted};
 use crate::table::{Style, Table, brief, grouped};
 use crate::{Metric, Results};
 
-pub(crate) const OPTIMISTIC: &str =
-    "Where `optimistic` is set, the test rows chose the features, so the scores are too high.";
-
 /// How estimates are shown.
 #[derive(Clone, Copy, Debug)]
 pub struct Precision {
@@ -28,6 +25,8 @@ struct Line<'a> {
     interval: [f64; 2],
     spread: Moments,
     quantiles: Vec<f64>,
+    median: f64,
+    median_error: f64,
     counts: Counts,
 }
 
@@ -47,7 +46,9 @@ pub fn summary(
                 group,
                 metric,
                 mean,
-                interval: mean.interval(level),
+                interval: if group.has_fixed_test() { [f64::NAN; 2] } else { mean.interval(level) },
+                median: quantile(&values, 0.5),
+                median_error: group.median_error(metric, &values),
                 quantiles: quantiles.iter().map(|&share| quantile(&values, share)).collect(),
                 spread: Moments::of(values),
                 counts: group.counts(),
@@ -68,12 +69,18 @@ pub fn summary(
         let name = format!("q{}", brief(crate::stats::for_ties(100.0 * share)));
         table.add(&name, fixed, each().map(|line| line.quantiles[at]));
     }
+    table.add("median", fixed, each().map(|line| line.median));
+    table.add("median_mcse", Style::Small(decimals), each().map(|line| line.median_error));
     table.add("rows", Style::Plain, each().map(|line| line.spread.count()));
     table.add("failed", Style::Plain, each().map(|line| line.counts.failed));
     table.add("fallbacks", Style::Plain, each().map(|line| line.counts.fallbacks));
-    table.add("optimistic", Style::Flag, each().map(|line| line.group.is_optimistic()));
+    results.add_marks(&mut table, each().map(|line| line.group.marks()));
     table.notes = notes(results, by, &groups, metrics);
-    if results.cells().iter().any(|&cell| results.data_set(cell).is_some()) {
+    if results
+        .cells()
+        .iter()
+        .any(|&cell| results.data_set(cell).is_some() && !results.has_fixed_test_at(cell))
+    {
         let note = "On real data the MCSE and the interval are those of the splitting alone. \
                     They do not say how another sample would score.";
         table.notes.push(note.to_owned());
@@ -90,7 +97,7 @@ pub fn overview(results: &Results, by: &[Column], metrics: &[Metric]) -> Table {
     }
     table.add("failed", Style::Plain, groups.iter().map(|group| group.counts().failed));
     table.add("fallbacks", Style::Plain, groups.iter().map(|group| group.counts().fallbacks));
-    table.add("optimistic", Style::Flag, groups.iter().map(Results::is_optimistic));
+    results.add_marks(&mut table, groups.iter().map(Results::marks));
     table.notes = notes(results, by, &groups, metrics);
     table
 }
@@ -144,17 +151,17 @@ fn notes(results: &Results, by: &[Column], groups: &[Results], metrics: &[Metric
          `compare` pairs them."
             .to_owned()
     });
-    let optimistic = results.is_optimistic().then(|| OPTIMISTIC.to_owned());
     [
         results.unfinished(),
         results.imprecise(),
         averaged_over(results, by),
         failed,
         uneven,
-        optimistic,
+        results.fixed_test(),
     ]
     .into_iter()
     .flatten()
+    .chain(results.mark_notes())
     .collect()
 }
 

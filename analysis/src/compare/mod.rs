@@ -6,5 +6,5 @@ mod ranking;
 mod tables;
 
 pub use comparison::Comparison;
-pub(crate) use paired::Difference;
+pub(crate) use paired::{Difference, Test};
 pub(crate) use ranking::Ranking;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::comparison::{Comparison, shared_rows};
-use crate::results::{Cell, Column};
+use super::comparison::{Comparison, compared, shared_rows};
+use crate::results::{Cell, Column, Marks};
 use crate::stats::{Estimate, Moments, Series, holm};
 use crate::{Metric, Results};
 
@@ -18,14 +18,23 @@ pub(crate) enum Test {
     Corrected,
     /// Each data set gives one difference.
     DataSets,
+    /// Two evaluations split one data set differently.
+    Splits,
+    /// Replicates test on the same rows, so they say nothing of other rows.
+    None,
 }
 
 impl Test {
+    pub const ALL: [Self; 5] =
+        [Self::Paired, Self::Corrected, Self::DataSets, Self::Splits, Self::None];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Paired => "paired",
             Self::Corrected => "corrected",
             Self::DataSets => "data sets",
+            Self::Splits => "splits",
+            Self::None => "none",
         }
     }
 
@@ -37,6 +46,14 @@ impl Test {
                  and Bengio's correction."
             }
             Self::DataSets => "Across data sets the t-test takes one difference from each.",
+            Self::Splits => {
+                "These evaluations split one real data set differently, so the t-test is over its \
+                 replicates, and speaks of that data set alone."
+            }
+            Self::None => {
+                "With `test_path` every replicate tests on the same rows, so replicates give no \
+                 sampling error, and there is no interval or test."
+            }
         }
     }
 }
@@ -48,7 +65,8 @@ pub(crate) struct Difference {
     pub cell: Cell,
     /// The method's mean over the paired rows.
     pub mean: f64,
-    /// Method minus baseline, with the error that its test uses.
+    /// Method minus baseline, in value or in distance from the metric's target, with the error
+    /// that its test uses.
     pub estimate: Estimate,
     /// The error that more replicates would shrink to nothing.
     pub mcse: f64,
@@ -60,7 +78,7 @@ pub(crate) struct Difference {
     pub unpaired: usize,
     /// Failed rows of either method.
     pub failed: usize,
-    pub optimistic: bool,
+    pub marks: Marks,
 }
 
 /// The differences of two cells.
@@ -103,12 +121,10 @@ impl Comparison<'_> {
         let pairs: Vec<&Pair> = pairs.iter().collect();
         let sources = sources(method, &pairs);
         let (test, mean, [estimate, sampled]) = if sources.len() > 1 {
-            across_data_sets(&sources)
+            across_data_sets(method, &sources)
         } else {
-            let sampled = monte_carlo(&pairs);
-            let error = corrected(method, &pairs, metric);
-            let test = if error.is_some() { Test::Corrected } else { Test::Paired };
-            let estimate = error.map_or(sampled, |it| Estimate { value: sampled.value, ..it });
+            let sampled = monte_carlo(method, &pairs);
+            let (test, estimate) = within_one_source(method, &pairs, metric, sampled);
             (test, mean(&pairs), [estimate, sampled])
         };
         let both = || [method].into_iter().chain(baseline);
@@ -123,7 +139,7 @@ impl Comparison<'_> {
             pairs: count,
             unpaired: both().map(|it| it.values(metric).count() - count).sum(),
             failed: both().map(|it| it.counts().failed).sum(),
-            optimistic: both().any(Results::is_optimistic),
+            marks: both().map(Results::marks).collect(),
         }
     }
 }
@@ -137,7 +153,9 @@ impl Pair {
             replicates.push(replicate);
             rows.push([at[0], at[1]]);
         });
-        let differences = rows.iter().map(|at| series[0].values[at[0]] - series[1].values[at[1]]);
+        let target = metric.target(results.snapshot());
+        let value = |side: usize, at: &[usize; 2]| compared(series[side].values[at[side]], target);
+        let differences = rows.iter().map(|at| value(0, at) - value(1, at));
         let mean = Moments::of(rows.iter().map(|at| series[0].values[at[0]])).mean();
         let pair = Self { cells, replicates, differences: differences.collect(), rows, mean };
         (!pair.rows.is_empty()).then_some(pair)
@@ -152,8 +170,9 @@ fn mean(pairs: &[&Pair]) -> f64 {
     Moments::of(pairs.iter().map(|pair| pair.mean)).mean()
 }
 
-fn monte_carlo(pairs: &[&Pair]) -> Estimate {
-    Estimate::stratified(scenarios(pairs).map(|pairs| {
+fn monte_carlo(results: &Results, pairs: &[&Pair]) -> Estimate {
+    let sample = |pair: &Pair| results.sample(pair.cells[0]);
+    Estimate::stratified(pairs.chunk_by(|left, right| sample(left) == sample(right)).map(|pairs| {
         pairs.iter().map(|pair| Series { replicates: &pair.replicates, values: &pair.differences })
     }))
 }
@@ -170,27 +189,59 @@ fn sources<'a>(results: &Results, pairs: &[&'a Pair]) -> Vec<Vec<&'a Pair>> {
 }
 
 /// The method's mean, the difference as its test has it, and with its Monte Carlo error.
-fn across_data_sets(sources: &[Vec<&Pair>]) -> (Test, f64, [Estimate; 2]) {
-    let each: Vec<Estimate> = sources.iter().map(|pairs| monte_carlo(pairs)).collect();
+fn across_data_sets(results: &Results, sources: &[Vec<&Pair>]) -> (Test, f64, [Estimate; 2]) {
+    let each: Vec<Estimate> = sources.iter().map(|pairs| monte_carlo(results, pairs)).collect();
     let estimate = Estimate::independent(Moments::of(each.iter().map(|it| it.value)));
     let error = each.iter().map(|it| it.error * it.error).sum::<f64>().sqrt() / each.len() as f64;
     let mean = Moments::of(sources.iter().map(|pairs| mean(pairs))).mean();
     (Test::DataSets, mean, [estimate, Estimate { error, ..estimate }])
 }
 
-/// Nadeau and Bengio's error, if the pairs are of real data. Scenarios that subsample one data
-/// set share its rows, so averaging over them is not taken to shrink the error.
+/// The test of pairs that are all simulated or all of one data set, whose mean is `sampled`.
+fn within_one_source(
+    results: &Results,
+    pairs: &[&Pair],
+    metric: Metric,
+    sampled: Estimate,
+) -> (Test, Estimate) {
+    let splits_alike = |pair: &&Pair| {
+        let [left, right] = pair.cells.map(|cell| results.snapshot().evaluation_of(cell.scenario));
+        ["test", "folds", "stratify"].into_iter().all(|key| left[key] == right[key])
+    };
+    if pairs.iter().all(|pair| results.data_set(pair.cells[0]).is_none()) {
+        (Test::Paired, sampled)
+    } else if pairs.iter().any(|pair| results.has_fixed_test_at(pair.cells[0])) {
+        (Test::None, Estimate { error: f64::NAN, df: f64::NAN, ..sampled })
+    } else if !pairs.iter().all(splits_alike) {
+        (Test::Splits, sampled)
+    } else {
+        match corrected(results, pairs, metric) {
+            Some(error) => (Test::Corrected, Estimate { value: sampled.value, ..error }),
+            None => (Test::Paired, sampled),
+        }
+    }
+}
+
+/// Nadeau and Bengio's error, if splits have the metric. Scenarios that subsample one data set,
+/// or evaluate it in several ways, share its rows, so averaging over them is not taken to shrink the error.
 fn corrected(results: &Results, pairs: &[&Pair], metric: Metric) -> Option<Estimate> {
+    let target = metric.target(results.snapshot());
     let mut all = Estimate { value: f64::NAN, error: 0.0, df: f64::INFINITY };
     for own in scenarios(pairs) {
         let count = results.snapshot().splits(own[0].cells[0].scenario);
         let mut folds: BTreeMap<(u32, usize), Moments> = BTreeMap::new();
         for pair in own {
-            let [method, baseline] = pair.cells.map(|cell| results.folds(cell, metric));
+            let sides =
+                pair.cells.map(|cell| (results.series(cell, metric), results.folds(cell, metric)));
+            let value = |side: usize, row: usize, fold: usize| {
+                let (series, folds) = sides[side];
+                let value = *folds.get(row * count + fold)?;
+                // Distances are signed as the row's is, so that their mean is the row's distance.
+                Some(target.map_or(value, |it| (value - it) * (series.values[row] - it).signum()))
+            };
             for (&replicate, rows) in pair.replicates.iter().zip(&pair.rows) {
                 for fold in 0..count {
-                    let [left, right] = rows.map(|row| row * count + fold);
-                    let difference = method.get(left)? - baseline.get(right)?;
+                    let difference = value(0, rows[0], fold)? - value(1, rows[1], fold)?;
                     folds.entry((replicate, fold)).or_default().push(difference);
                 }
             }
@@ -200,6 +251,11 @@ fn corrected(results: &Results, pairs: &[&Pair], metric: Metric) -> Option<Estim
         let estimate = Estimate::corrected(differences, test as f64 / train as f64);
         all.error += estimate.error * own.len() as f64 / pairs.len() as f64;
         all.df = all.df.min(estimate.df);
+        // Every replicate's jackknife is of the same rows, so replicates add no degrees of freedom.
+        let is_pooled = own[0].cells.iter().any(|cell| results.snapshot().is_pooled(cell.scenario));
+        if is_pooled && metric.is_of_counts(results.snapshot()) {
+            all.df = all.df.min(count as f64 - 1.0);
+        }
     }
-    (!pairs.is_empty()).then_some(all)
+    Some(all)
 }

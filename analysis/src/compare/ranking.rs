@@ -1,8 +1,9 @@
-//! Methods ranked within blocks. A block is a simulated scenario, or a real data set.
+//! Methods ranked within blocks. A block is a simulated scenario, under all its evaluations, or a
+//! real data set.
 
 use std::collections::BTreeMap;
 
-use super::comparison::{Comparison, shared_rows};
+use super::comparison::{Comparison, compared, shared_rows};
 use crate::results::Cell;
 use crate::stats::{Friedman, Moments, for_ties, ranks, wilcoxon};
 use crate::{Metric, Results};
@@ -24,6 +25,8 @@ pub(crate) struct Block {
     pub cell: Cell,
     /// Each method's mean, over the replicates that all of them have.
     pub scores: Vec<f64>,
+    /// The same of what methods are compared by: the value, or its distance from a target.
+    compared: Vec<f64>,
     /// Those on a scale where higher is better.
     merits: Vec<f64>,
     /// From 1 for the best.
@@ -80,28 +83,36 @@ impl Comparison<'_> {
     fn ranking(&self, methods: Vec<Results>, metric: Metric) -> Option<Ranking> {
         let settings: Vec<_> = methods.iter().map(|method| self.settings(method)).collect();
         let (mut means, mut used) = (BTreeMap::new(), 0);
+        let snapshot = self.results.snapshot();
+        let target = metric.target(snapshot);
         for (setting, &cell) in settings.first().filter(|_| methods.len() > 1)? {
             let series =
                 settings.iter().map(|it| Some(self.results.series(*it.get(setting)?, metric)));
             let Some(series) = series.collect::<Option<Vec<_>>>() else { continue };
-            let mut own = vec![Moments::default(); methods.len()];
+            let mut own = vec![[Moments::default(); 2]; methods.len()];
             shared_rows(&series, |_, rows| {
-                (0..own.len())
-                    .for_each(|method| own[method].push(series[method].values[rows[method]]));
+                for (method, [values, as_compared]) in own.iter_mut().enumerate() {
+                    let value = series[method].values[rows[method]];
+                    values.push(value);
+                    as_compared.push(compared(value, target));
+                }
             });
-            if own[0].count() > 0 {
-                used += own[0].count() * methods.len();
-                let empty = || (cell, vec![Moments::default(); methods.len()]);
+            if own[0][0].count() > 0 {
+                used += own[0][0].count() * methods.len();
+                let empty = || (cell, vec![[Moments::default(); 2]; methods.len()]);
                 let (_, all) = means.entry(block(self.results, cell)).or_insert_with(empty);
-                all.iter_mut().zip(&own).for_each(|(all, own)| all.push(own.mean()));
+                all.iter_mut()
+                    .flatten()
+                    .zip(own.iter().flatten())
+                    .for_each(|(all, own)| all.push(own.mean()));
             }
         }
-        let snapshot = self.results.snapshot();
         let blocks = means.into_values().map(|(cell, means)| {
-            let scores: Vec<f64> = means.iter().map(Moments::mean).collect();
-            let merits: Vec<f64> = scores.iter().map(|&it| metric.merit(snapshot, it)).collect();
+            let [scores, compared] =
+                [0, 1].map(|at| Vec::from_iter(means.iter().map(|it| it[at].mean())));
+            let merits: Vec<f64> = compared.iter().map(|&it| metric.gain(snapshot, it)).collect();
             let ranks = ranks(&Vec::from_iter(merits.iter().map(|merit| for_ties(-merit))));
-            Block { cell, scores, merits, ranks }
+            Block { cell, scores, compared, merits, ranks }
         });
         let mut blocks: Vec<Block> = blocks.collect();
         blocks.sort_by_key(|block| block.cell);
@@ -115,13 +126,18 @@ impl Comparison<'_> {
 }
 
 fn block(results: &Results, cell: Cell) -> Result<study::Id, usize> {
-    results.data_set(cell).ok_or(cell.scenario)
+    results.data_set(cell).ok_or(results.sample(cell))
 }
 
 impl Ranking {
     /// A method's mean over the blocks.
     pub fn mean(&self, method: usize) -> f64 {
         Moments::of(self.blocks.iter().map(|block| block.scores[method])).mean()
+    }
+
+    /// The mean over the blocks of `first` minus `second`, in value or in distance from a target.
+    pub fn difference(&self, first: usize, second: usize) -> f64 {
+        Moments::of(self.blocks.iter().map(|it| it.compared[first] - it.compared[second])).mean()
     }
 
     /// The number of blocks in which `first` ranks above `second`.

@@ -3,9 +3,9 @@
 use super::comparison::Comparison;
 use super::paired::{Difference, Test};
 use super::ranking::Ranking;
-use crate::results::{Cell, Column};
+use crate::results::{Cell, Column, Marks};
 use crate::stats::holm;
-use crate::summary::{OPTIMISTIC, Precision, averaged_over};
+use crate::summary::{Precision, averaged_over};
 use crate::table::{Style, Table, grouped};
 use crate::{Metric, Refusal, Results};
 
@@ -16,7 +16,9 @@ impl Comparison<'_> {
     /// Each method's paired difference from the baseline. Holm's family is a metric's rows.
     pub fn paired(&self, metrics: &[Metric], precision: Precision) -> Table {
         let differences: Vec<_> = metrics.iter().map(|&it| (it, self.differences(it))).collect();
-        self.tabulate(&differences, precision)
+        let mut table = self.tabulate(&differences, precision);
+        table.notes.extend(self.lone_baselines());
+        table
     }
 
     pub(crate) fn tabulate(
@@ -48,11 +50,11 @@ impl Comparison<'_> {
         table.add("pairs", Style::Plain, each().map(|it| it.pairs));
         table.add("unpaired", Style::Plain, each().map(|it| it.unpaired));
         table.add("failed", Style::Plain, each().map(|it| it.failed));
-        table.add("optimistic", Style::Flag, each().map(|it| it.optimistic));
+        self.results.add_marks(&mut table, each().map(|it| it.marks));
 
-        table.notes = self.notes();
+        table.notes = self.notes(differences.iter().map(|it| it.0));
         table.notes.extend(averaged_over(self.results, &self.columns()));
-        for test in [Test::Paired, Test::Corrected, Test::DataSets] {
+        for test in Test::ALL {
             let used = each().any(|it| it.test == test && it.pairs > 0);
             table.notes.extend(used.then(|| test.explanation().to_owned()));
         }
@@ -96,7 +98,7 @@ impl Comparison<'_> {
         table.add("friedman_p", Style::CHANCE, each().map(|_| friedman.p_value));
         table.add("nemenyi_cd", Style::Fixed(2), each().map(|_| critical));
         table.add("failed", Style::Plain, each().map(|it| ranking.methods[it].counts().failed));
-        table.add("optimistic", Style::Flag, each().map(|it| ranking.methods[it].is_optimistic()));
+        self.results.add_marks(&mut table, each().map(|it| ranking.methods[it].marks()));
         table
     }
 
@@ -123,10 +125,10 @@ impl Comparison<'_> {
                 .collect();
             let each = || pairs.iter().copied();
             let p_values: Vec<f64> = each().map(|(a, b)| ranking.wilcoxon(a, b)).collect();
-            let gain = each().map(|(a, b)| ranking.mean(a) - ranking.mean(b));
+            let gain = each().map(|(a, b)| ranking.difference(a, b));
             let rank_gain = each().map(|(a, b)| friedman.mean_ranks[b] - friedman.mean_ranks[a]);
-            let optimistic =
-                each().map(|(a, b)| methods[a].is_optimistic() || methods[b].is_optimistic());
+            let own: Vec<Marks> = methods.iter().map(Results::marks).collect();
+            let marks = each().map(|(a, b)| Marks::from_iter([own[a], own[b]]));
 
             let mut table = self.table(each().map(|(a, _)| methods[a].first()));
             table.add("against", Style::Plain, each().map(|(_, b)| self.label(methods[b].first())));
@@ -139,7 +141,7 @@ impl Comparison<'_> {
             table.add("wilcoxon_holm", Style::CHANCE, holm(&p_values));
             table.add("rank_gap", Style::Fixed(2), rank_gain);
             table.add("nemenyi_p", Style::CHANCE, each().map(|(a, b)| friedman.nemenyi(a, b)));
-            table.add("optimistic", Style::Flag, optimistic);
+            self.results.add_marks(&mut table, marks);
             table
         })
     }
@@ -150,29 +152,42 @@ impl Comparison<'_> {
         tabulate: impl Fn(&Ranking, Metric) -> Table,
     ) -> Result<Table, Refusal> {
         let mut table = Table::default();
-        table.notes = self.notes();
+        table.notes = self.notes(metrics.iter().copied());
         for &metric in metrics {
             let (rankings, notes) = self.rankings(metric);
             rankings.iter().for_each(|ranking| table.append(tabulate(ranking, metric)));
             table.notes.extend(notes);
         }
         (table.rows() > 0).then_some(table).ok_or_else(|| {
-            Refusal(
-                "ranks need two methods with values in two or more scenarios or data sets".into(),
-            )
+            let snapshot = self.results.snapshot();
+            Refusal(match metrics.iter().find(|metric| !metric.has_best(snapshot)) {
+                Some(metric) => {
+                    format!("`{}` has no `best`, so nothing is ranked by it", metric.name(snapshot))
+                }
+                None => "ranks need two methods with values in two or more scenarios or data sets"
+                    .into(),
+            })
         })
     }
 
     fn columns(&self) -> Vec<Column> {
-        [&self.by[..], &self.between].concat()
+        [&self.by[..], &self.between, &self.implied].concat()
     }
 
     fn table(&self, cells: impl Iterator<Item = Cell> + Clone) -> Table {
         self.results.table(&self.columns(), cells)
     }
 
-    fn notes(&self) -> Vec<String> {
-        let optimistic = self.results.is_optimistic().then(|| OPTIMISTIC.to_owned());
-        self.results.unfinished().into_iter().chain(optimistic).collect()
+    fn notes(&self, metrics: impl Iterator<Item = Metric>) -> Vec<String> {
+        let snapshot = self.results.snapshot();
+        let distances = metrics.filter_map(|metric| {
+            let (name, target) = (metric.name(snapshot), metric.target(snapshot)?);
+            Some(format!(
+                "`{name}` is best at {target}, so its differences, tests and ranks are of each \
+                 row's distance from {target}, and less is better."
+            ))
+        });
+        let unfinished = self.results.unfinished().into_iter();
+        unfinished.chain(self.results.mark_notes()).chain(distances).collect()
     }
 }

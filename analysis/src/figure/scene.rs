@@ -142,9 +142,9 @@ impl Scene {
         }
     }
 
-    /// Whether any of its labels is marked as optimistic.
-    pub fn has_dagger(&self) -> bool {
-        self.marks.iter().any(|mark| matches!(mark, Mark::Text(it) if it.text.contains('†')))
+    /// Whether any of its labels has this mark, such as a dagger.
+    pub fn has_symbol(&self, symbol: char) -> bool {
+        self.marks.iter().any(|mark| matches!(mark, Mark::Text(it) if it.text.contains(symbol)))
     }
 
     /// Adds a heading above everything, and a footnote below. Either may be empty.

@@ -118,7 +118,7 @@ fn table(part: &Part, boxes: &[(String, Results)]) -> Table {
         table.add("outliers", Style::Plain, listed);
         table.add("rows", Style::Plain, methods().map(|it| it.values(metric).count()));
         table.add("failed", Style::Plain, methods().map(|it| it.counts().failed));
-        table.add("optimistic", Style::Flag, methods().map(Results::is_optimistic));
+        part.results.add_marks(&mut table, methods().map(Results::marks));
         let floors = methods().map(|it| if metric == Metric::F1 { floor(it) } else { f64::NAN });
         table.add("always_minority", Style::Fixed(3), floors);
         all.append(table);

@@ -4,12 +4,14 @@ use super::boxes::{MAX_NAMES, Row, chart};
 use super::exhibit::{Exhibit, PRECISION, spread};
 use super::part::Part;
 use crate::Metric;
-use crate::compare::{Comparison, Difference};
+use crate::compare::{Comparison, Difference, Test};
 use crate::figure::layer::Layer;
 use crate::summary::averaged_over;
+use crate::words::listed;
 
 /// With fewer rivals than this, panels are methods and not what they run under.
 const FEW: usize = 4;
+const MAX_LISTED: usize = 10;
 
 pub fn exhibit(part: &Part) -> Option<Exhibit> {
     let results = &part.results;
@@ -18,7 +20,8 @@ pub fn exhibit(part: &Part) -> Option<Exhibit> {
         part.scores.iter().map(|&metric| (metric, comparison.differences(metric))).collect();
     let chief = &all[0].1;
     let mut lines: Vec<usize> = (0..chief.len()).filter(|&at| chief[at].pairs > 0).collect();
-    let test = chief[*lines.first()?].test;
+    let is_used = |test: &Test| lines.iter().any(|&at| chief[at].test == *test);
+    let tests: Vec<Test> = Test::ALL.into_iter().filter(is_used).collect();
 
     let (method, contexts) = (&[part.method][..], &part.contexts[..]);
     let by_method = part.methods() <= FEW && results.count(contexts) >= part.methods();
@@ -40,20 +43,42 @@ pub fn exhibit(part: &Part) -> Option<Exhibit> {
     let labels: Vec<String> = part
         .scores
         .iter()
-        .map(|it| format!("Difference in {}", it.in_sentence(part.results.snapshot())))
+        .map(|metric| {
+            let title = metric.in_sentence(results.snapshot());
+            match metric.target(results.snapshot()) {
+                Some(target) => format!("Difference in |{title} − {target}|"),
+                None => format!("Difference in {title}"),
+            }
+        })
         .collect();
     let key = |filled| Layer::Interval { at: [0.0; 2], ends: [0.0; 2], filled };
-    let legend = vec![
+    let mut legend = vec![
         (Layer::Threshold(0.0), baseline.clone()),
         (key(true), "Holm's p < 0.05".to_owned()),
         (key(false), "not significant".to_owned()),
     ];
     let averaged = averaged_over(results, &[contexts, method].concat()).unwrap_or_default();
-    let caption = format!(
-        "Means of paired differences, with 95% intervals. {} {averaged} The intervals are not \
-         adjusted; Holm's p allows for all of a metric's differences.",
-        test.explanation()
-    );
+    let explanation = Vec::from_iter(tests.iter().map(|test| test.explanation())).join(" ");
+    let mut caption = if tests == [Test::None] {
+        legend.truncate(1);
+        format!("Means of paired differences. {explanation} {averaged}")
+    } else {
+        format!(
+            "Means of paired differences, with 95% intervals. {explanation} {averaged} The \
+             intervals are not adjusted; Holm's p allows for all of a metric's differences."
+        )
+    };
+    let named = [contexts, method].concat();
+    let alone = chief.iter().filter(|it| it.pairs == 0);
+    let alone: Vec<String> =
+        alone.map(|it| format!("({})", results.describe(it.cell, &named))).collect();
+    if !alone.is_empty() {
+        caption += &format!(
+            " Left out, for want of a baseline to pair with: {}.",
+            listed(alone, MAX_LISTED)
+        );
+    }
+    caption.extend(comparison.lone_baselines().map(|note| format!(" {note}")));
     Some(Exhibit::figures(
         "differences",
         [format!("Differences from {baseline}"), caption],

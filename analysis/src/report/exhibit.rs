@@ -2,7 +2,6 @@
 
 use rayon::prelude::*;
 
-use super::words::listed;
 use crate::Results;
 use crate::figure::Scene;
 use crate::figure::layer::Banded;
@@ -10,12 +9,15 @@ use crate::results::Column;
 use crate::stats::Estimate;
 use crate::summary::Precision;
 use crate::table::Table;
+use crate::words::listed;
 
 pub const PRECISION: Precision = Precision { level: 0.95, decimals: 3 };
 
 /// The most figures under one caption, which bounds the size of the page.
 const MAX_ITEMS: usize = 30;
 pub const DAGGER: &str = "† Optimistic: the test rows chose the features.";
+const FIXED_TEST: &str =
+    "Replicates share a file's given test rows, so their spread is no sampling error.";
 
 pub const BANDS: &str = "Bands reach two Monte Carlo standard errors to each side.";
 pub const FLOOR: &str = "always predicting the minority";
@@ -57,8 +59,11 @@ impl Exhibit {
     ) -> Self {
         let items = sheets.par_iter().take(MAX_ITEMS).map(|sheet| {
             let (scene, table) = draw(sheet);
-            let notes = optimism(&scene, &sheet.results).map(str::to_owned);
-            let notes: Vec<String> = notes.into_iter().chain(sheet.results.unfinished()).collect();
+            let fixed_test = sheet.results.has_fixed_test().then_some(FIXED_TEST);
+            let notes =
+                [optimism(&scene, &sheet.results), validation(&scene, &sheet.results), fixed_test];
+            let notes = notes.into_iter().flatten().map(str::to_owned);
+            let notes: Vec<String> = notes.chain(sheet.results.unfinished()).collect();
             let scene = Some(scene.framed(&sheet.heading, &notes.join(" ")));
             Item { heading: sheet.heading.clone(), name: String::new(), scene, table }
         });
@@ -84,10 +89,18 @@ impl Exhibit {
 
 /// A study with one selector has no label to hang a dagger on.
 fn optimism(scene: &Scene, results: &Results) -> Option<&'static str> {
-    match scene.has_dagger() {
+    match scene.has_symbol('†') {
         true => Some(DAGGER),
         false => (results.cells().iter().all(|&cell| results.is_optimistic_at(cell)))
             .then(|| DAGGER.trim_start_matches("† ")),
+    }
+}
+
+fn validation(scene: &Scene, results: &Results) -> Option<&'static str> {
+    match scene.has_symbol('‡') {
+        true => Some("‡ The inner folds were made after resampling."),
+        false => (results.marks().resampled)
+            .then_some("Some pipelines made their inner folds after resampling."),
     }
 }
 

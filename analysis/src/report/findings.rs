@@ -1,14 +1,17 @@
 //! The main results in plain sentences. An optimistic method never wins here.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use sim_core::metrics::Best;
 
 use super::exhibit::{FLOOR, PRECISION};
 use super::part::{Part, floor};
 use super::ranks;
-use super::words::listed;
 use crate::compare::{Comparison, Difference};
 use crate::results::{Cell, Column, Counts, Rows};
+use crate::stats::Estimate;
 use crate::table::{Style, grouped};
+use crate::words::listed;
 use crate::{Metric, Results};
 
 /// With more contexts than this, one sentence averages over them.
@@ -33,7 +36,8 @@ pub fn warnings(results: &Results) -> Vec<String> {
     };
     let failed = example(failed, "failed and are left out", |rows| (rows.failed, &rows.failure));
     let fallbacks = example(fallbacks, "took a fallback", |rows| (rows.fallbacks, &rows.fallback));
-    let of_rows = [results.unfinished(), results.imprecise(), failed, fallbacks];
+    let of_rows =
+        [results.unfinished(), results.imprecise(), results.fixed_test(), failed, fallbacks];
     of_rows.into_iter().flatten().chain(results.snapshot().warnings.iter().cloned()).collect()
 }
 
@@ -43,12 +47,22 @@ pub fn of_part(part: &Part) -> Vec<String> {
     if let Some(fair) = results.only(|cell| !results.is_optimistic_at(cell)) {
         let apart = fair.count(&part.contexts) <= MAX_CONTEXTS;
         let contexts = if apart { &part.contexts[..] } else { &[] };
+        let groups = fair.split(contexts);
         findings
-            .extend(fair.split(contexts).iter().filter_map(|group| best(part, group, contexts)));
+            .extend(groups.iter().filter_map(|group| best(part, group, contexts, &part.scores)));
+        for metric in part.requested() {
+            findings
+                .extend(groups.iter().filter_map(|group| best(part, group, contexts, &[metric])));
+        }
         findings.extend(best_ranks(part, &fair));
     }
     findings.extend(no_better_than_floor(results));
     findings.extend(optimism(part));
+    findings.extend(results.marks().resampled.then(|| {
+        "Pipelines marked ‡ made their inner folds after resampling, so what they chose there \
+         rests on scores that are too high. Their test rows were real."
+            .to_owned()
+    }));
     findings
 }
 
@@ -66,10 +80,11 @@ fn capitalised(text: &str) -> String {
 }
 
 /// The methods of a group that run in as many of its cells as any, so that means are comparable.
-fn rivals(part: &Part, group: &Results) -> Option<Results> {
-    let methods = group.split(&[part.method]);
+fn rivals(part: &Part, group: &Results, metric: Metric) -> Option<Results> {
+    let mut methods = group.split(&[part.method]);
+    methods.retain(|method| method.has(metric));
     let most = methods.iter().map(|method| method.cells().len()).max()?;
-    let whole = methods.iter().filter(|it| it.cells().len() == most && it.has(part.scores[0]));
+    let whole = methods.iter().filter(|it| it.cells().len() == most);
     let keys: Vec<_> = whole.map(|method| method.key(method.first(), &[part.method])).collect();
     group.only(|cell| keys.contains(&group.key(cell, &[part.method])))
 }
@@ -77,15 +92,29 @@ fn rivals(part: &Part, group: &Results) -> Option<Results> {
 /// The method that gains most over the baseline, with that gain unless it is the baseline.
 fn winner(part: &Part, group: &Results, baseline: Cell, metric: Metric) -> Option<Difference> {
     let differences = Comparison::against(group, part.method, &[], baseline).differences(metric);
-    let gains = differences.into_iter().rev().filter(|it| it.estimate.value > 1e-12);
-    gains.max_by(|left, right| left.estimate.value.total_cmp(&right.estimate.value))
+    let gain = |difference: &Difference| metric.gain(group.snapshot(), difference.estimate.value);
+    let gains = differences.into_iter().rev().filter(|it| gain(it) > 1e-12);
+    gains.max_by(|left, right| gain(left).total_cmp(&gain(right)))
 }
 
-fn best(part: &Part, group: &Results, contexts: &[Column]) -> Option<String> {
-    let (group, metric, method) = (rivals(part, group)?, part.scores[0], [part.method]);
+/// Which method leads by the first of `scores`, and which were not in that race.
+fn best(part: &Part, group: &Results, contexts: &[Column], scores: &[Metric]) -> Option<String> {
+    let (rivals, method) = (rivals(part, group, scores[0])?, [part.method]);
+    let mut text = leader(part, &rivals, contexts, scores)?;
+    let keys: BTreeSet<_> = rivals.cells().iter().map(|&cell| rivals.key(cell, &method)).collect();
+    if let Some(others) = group.only(|cell| !keys.contains(&group.key(cell, &method))) {
+        let names = others.split(&method).iter().map(|it| part.phrase(it.first())).collect();
+        text +=
+            &format!(" That leaves out {}, with values in fewer cells.", listed(names, MAX_LISTED));
+    }
+    Some(text)
+}
+
+fn leader(part: &Part, group: &Results, contexts: &[Column], scores: &[Metric]) -> Option<String> {
+    let (metric, method, snapshot) = (scores[0], [part.method], group.snapshot());
     let same = |left, right| group.key(left, &method) == group.key(right, &method);
     let baseline = group.usual_baseline(&method);
-    let gain = winner(part, &group, baseline, metric);
+    let gain = winner(part, group, baseline, metric);
     let best = gain.as_ref().map_or(baseline, |gain| gain.cell);
     let mean = group.only(|cell| same(cell, best))?.mean(metric);
 
@@ -102,7 +131,11 @@ fn best(part: &Part, group: &Results, contexts: &[Column]) -> Option<String> {
     ];
     let setting = capitalised(&setting.into_iter().flatten().collect::<String>());
     let error = Style::Small(PRECISION.decimals).show(&mean.error.into());
-    let error = if error.is_empty() { error } else { format!(" (MCSE {error})") };
+    let error = if error.is_empty() || group.has_fixed_test() {
+        String::new()
+    } else {
+        format!(" (MCSE {error})")
+    };
     let score = format!("{}{error}", number(mean.value));
     let (name, title) = (part.phrase(best), metric.in_sentence(part.results.snapshot()));
     let name =
@@ -111,10 +144,20 @@ fn best(part: &Part, group: &Results, contexts: &[Column]) -> Option<String> {
     if count == 1 {
         return Some(format!("{setting}{name} has a mean {title} of {score}."));
     }
-    let mut text = format!("{setting}{name} has the highest mean {title}, {score}.");
+    let (claim, side) = match metric.best(snapshot) {
+        Best::Highest => (format!("the highest mean {title}, {score}"), "above"),
+        Best::Lowest => (format!("the lowest mean {title}, {score}"), "below"),
+        Best::Unstated => return None,
+        Best::At(target) => (
+            format!("the {title} nearest to {target}, with a mean of {score}"),
+            "nearer on average than",
+        ),
+    };
+    let mut text = format!("{setting}{name} has {claim}.");
 
     if let Some(Difference { estimate, p_holm, .. }) = gain {
-        text += &format!(" That is {} above {}", number(estimate.value), part.phrase(baseline));
+        let estimate = Estimate { value: metric.gain(snapshot, estimate.value), ..estimate };
+        text += &format!(" That is {} {side} {}", number(estimate.value), part.phrase(baseline));
         let [lower, upper] = estimate.interval(PRECISION.level).map(number);
         text += &match p_holm.is_nan() {
             true => ".".to_owned(),
@@ -123,9 +166,10 @@ fn best(part: &Part, group: &Results, contexts: &[Column]) -> Option<String> {
     }
     // The winner was picked from all the pairs, so the level is shared among all of them.
     let level = (1.0 - PRECISION.level) / (count * (count - 1) / 2) as f64;
-    let mut close = Comparison::against(&group, part.method, &[], best).differences(metric);
+    let mut close = Comparison::against(group, part.method, &[], best).differences(metric);
     close.retain(|it| it.estimate.p_value() >= level || it.estimate.p_value().is_nan());
-    close.sort_by(|left, right| right.estimate.value.total_cmp(&left.estimate.value));
+    let gain = |difference: &Difference| metric.gain(snapshot, difference.estimate.value);
+    close.sort_by(|left, right| gain(right).total_cmp(&gain(left)));
     text += &match listed(close.iter().map(|it| part.phrase(it.cell)).collect(), MAX_LISTED) {
         _ if close.is_empty() => " Its lead over each of the others is more than noise.".to_owned(),
         names if close.iter().all(|it| it.estimate.value.abs() <= 1e-12) => {
@@ -133,11 +177,12 @@ fn best(part: &Part, group: &Results, contexts: &[Column]) -> Option<String> {
         }
         names => format!(" Its lead over {names} could be noise."),
     };
-    if let Some(&second) = part.scores.get(1) {
-        let other = winner(part, &group, baseline, second).map_or(baseline, |gain| gain.cell);
+    if let Some(&second) = scores.get(1).filter(|it| it.has_best(snapshot)) {
+        let other = winner(part, group, baseline, second).map_or(baseline, |gain| gain.cell);
         text += &match same(other, best) {
             true => format!(
-                " None is higher by {} either.",
+                " None is {} by {} either.",
+                if second.best(snapshot) == Best::Highest { "higher" } else { "better" },
                 second.in_sentence(part.results.snapshot())
             ),
             false => format!(

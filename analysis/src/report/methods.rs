@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 use study::snapshot::SourceRecord;
-use study::{Labels, Snapshot};
+use study::{CRITERION, Labels, Snapshot, VALIDATE_ON};
 
-use super::words::listed;
+use super::protocol;
 use crate::Results;
 use crate::results::Column;
-use crate::table::{Style, Table, brief, grouped};
+use crate::table::{Style, Table, grouped};
+use crate::words::listed;
 
 const MAX_LEVELS: usize = 8;
 const MAX_NAMES: usize = 40;
@@ -26,13 +27,15 @@ pub fn paragraph(results: &Results) -> String {
         snapshot.version,
         snapshot.seed
     )];
-    let kinds = results.split_by(|cell| results.data_set(cell).is_some());
+    let kinds = results
+        .split_by(|cell| (results.data_set(cell).is_some(), results.has_fixed_test_at(cell)));
     sentences.extend(kinds.iter().map(data));
     for stage in results.other_stages(&[]) {
         let labels: Vec<String> =
             results.split(&[stage]).iter().map(|it| it.label(it.first(), stage)).collect();
         let verb = if labels.len() == 1 { " was" } else { "s were" };
-        if labels != ["none"] {
+        let is_setting = [CRITERION, VALIDATE_ON].contains(&results.name(stage));
+        if !is_setting && labels != [Labels::new([]).get(results.name(stage))] {
             sentences.push(format!(
                 "The {}{verb} {}.",
                 results.name(stage),
@@ -40,21 +43,38 @@ pub fn paragraph(results: &Results) -> String {
             ));
         }
     }
-    sentences.push(evaluation(results));
-    sentences.push(
+    sentences.extend(protocol::sentences(results));
+    let is_untested = results.cells().iter().all(|&cell| results.has_fixed_test_at(cell))
+        && results.count(&[Column::DATA]) <= 2;
+    sentences.push(format!(
         "Within a replicate all pipelines saw the same data and splits, so comparisons are paired. \
-         Means come with Monte Carlo standard errors (MCSE; Morris, White and Crowther 2019), and \
-         p-values are adjusted by Holm's method (1979)."
-            .to_owned(),
-    );
-    if let Some(real) = kinds.iter().find(|it| it.data_set(it.first()).is_some()) {
+         Means come with Monte Carlo standard errors (MCSE; Morris, White and Crowther 2019), and {}.",
+        if is_untested { "no test was made" } else { "p-values are adjusted by Holm's method (1979)" }
+    ));
+    if results.samples().count() < results.scenarios().count() {
         sentences.push(
-            match real.count(&[Column::DATA]) {
-                ..=2 => "Tests on a real data set use the correction of Nadeau and Bengio (2003).",
-                _ => "Across data sets we followed Demšar (2006), with each data set as one block.",
-            }
-            .to_owned(),
+            "The evaluations of a scenario share its data, and were analysed as paired too."
+                .to_owned(),
         );
+    }
+    if let Some(real) = results.only(|cell| results.data_set(cell).is_some()) {
+        let split = real.only(|cell| !real.has_fixed_test_at(cell));
+        let is_pooled = |it: &Results| it.cells().iter().any(|it| snapshot.is_pooled(it.scenario));
+        if real.count(&[Column::DATA]) > 2 {
+            sentences.push(
+                "Across data sets we followed Demšar (2006), with each data set as one block."
+                    .to_owned(),
+            );
+        } else if let Some(split) = split {
+            let pooled = if is_pooled(&split) {
+                ", with the folds' jackknife pseudo-values for a pooled metric"
+            } else {
+                ""
+            };
+            sentences.push(format!(
+                "Tests on a real data set use the correction of Nadeau and Bengio (2003){pooled}."
+            ));
+        }
     }
     sentences.join(" ")
 }
@@ -74,11 +94,11 @@ fn replicates(results: &Results) -> String {
     )
 }
 
-/// Of sources that are all simulated or all real.
+/// Of sources that are all simulated, all split anew, or all tested on given rows.
 fn data(results: &Results) -> String {
     let source = |source: &Results| {
-        let (cell, stages) = (source.first(), source.other_stages(&[]));
-        let factors = source.columns().filter(|it| *it != Column::DATA && !stages.contains(it));
+        let cell = source.first();
+        let factors = source.columns().filter(|it| *it != Column::DATA && !source.is_paired(*it));
         let factors: Vec<String> = factors.filter_map(|column| levels(source, column)).collect();
         let name = source.label(cell, Column::DATA);
         let kind = match &source.scenario(cell).source {
@@ -100,6 +120,11 @@ fn data(results: &Results) -> String {
             "Data were simulated anew in each replicate from {}.",
             listed(sources, MAX_NAMES)
         ),
+        Some(_) if results.has_fixed_test() => format!(
+            "Every replicate of {} was scored on the rows of its own test file, so replicates give \
+             no sampling error.",
+            listed(sources, MAX_NAMES)
+        ),
         Some(_) => format!("Each replicate made a new split of {}.", listed(sources, MAX_NAMES)),
     }
 }
@@ -115,36 +140,6 @@ fn levels(results: &Results, column: Column) -> Option<String> {
     })
 }
 
-fn evaluation(results: &Results) -> String {
-    let settings = &results.snapshot().evaluation;
-    let stratified = if settings["stratify"] == false { "unstratified" } else { "stratified" };
-    let design = match (settings["folds"].as_u64(), settings["test"].as_f64()) {
-        (Some(folds), _) => format!("{stratified} {folds}-fold cross-validation"),
-        (None, share) => {
-            let share = share.map_or_else(String::new, |it| {
-                format!("{}% ", brief(crate::stats::for_ties(100.0 * it)))
-            });
-            format!("one {stratified} {share}holdout")
-        }
-    };
-    let scaling = if settings["scale"] == false { "" } else { "z-scores, " };
-    let mut text = format!(
-        "Each replicate was scored by {design}, and {scaling}imputation and every method were \
-         fitted on the training rows alone."
-    );
-    let searches =
-        |&cell: &_| !results.rows(cell).curve.is_empty() && !results.is_optimistic_at(cell);
-    if results.cells().iter().any(searches) {
-        text += " Selectors chose the number of features by F1 in a cross-validation of the \
-                 training rows, with resampling and ranking redone in each fold.";
-    }
-    if results.is_optimistic() {
-        text += " Selectors marked † are the exception: they chose that number on the test rows, \
-                 which makes their scores optimistic.";
-    }
-    text
-}
-
 /// Every method with its defaults filled in.
 pub fn parameters(snapshot: &Snapshot) -> Table {
     let mut methods: Vec<(&str, &str, &Value)> = Vec::new();
@@ -156,7 +151,7 @@ pub fn parameters(snapshot: &Snapshot) -> Table {
             }
         }
     }
-    methods.push(("evaluation", "", &snapshot.evaluation));
+    methods.extend(snapshot.evaluations().map(|evaluation| ("evaluation", "", evaluation)));
     let mut table = Table::default();
     table.add("stage", Style::Plain, methods.iter().map(|method| method.0));
     table.add("label", Style::Plain, methods.iter().map(|method| method.1));

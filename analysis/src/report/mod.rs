@@ -8,11 +8,11 @@ mod lines;
 mod methods;
 mod page;
 mod part;
+mod protocol;
 mod ranks;
 mod resampling;
 mod selection;
 mod tables;
-mod words;
 
 use std::collections::BTreeSet;
 
@@ -21,6 +21,7 @@ use rayon::prelude::*;
 pub use page::Sources;
 pub use study::scatter::Resamplings;
 
+use crate::Metric;
 use crate::results::Wanted;
 use exhibit::{Exhibit, Item};
 use page::Section;
@@ -38,9 +39,14 @@ pub struct Report {
 }
 
 impl Report {
-    /// What a report needs of a results file.
-    pub fn wanted() -> Wanted {
-        Wanted { metrics: tables::METRICS.into(), folds: true, selections: true }
+    /// What a report of a study needs of its results, to judge methods by [`Sources::scores`].
+    pub fn wanted(snapshot: &study::Snapshot, scores: &[Metric]) -> Wanted {
+        let mut metrics: Vec<Metric> =
+            tables::METRICS.into_iter().chain(Metric::requested(snapshot)).collect();
+        let others: Vec<Metric> =
+            scores.iter().copied().filter(|it| !metrics.contains(it)).collect();
+        metrics.extend(others);
+        Wanted { metrics, folds: true, selections: true }
     }
 
     /// Chooses figures and tables to suit the design, and draws them.
@@ -64,7 +70,7 @@ impl Report {
             Section { title, findings, exhibits: exhibits.collect() }
         };
         let mut sections: Vec<Section> =
-            Part::all(sources.results).par_iter().map(section).collect();
+            Part::all(sources.results, sources.scores).par_iter().map(section).collect();
         name_files(&mut sections);
 
         let warnings = findings::warnings(sources.results);

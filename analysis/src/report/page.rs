@@ -14,6 +14,8 @@ use crate::table::{Table, grouped};
 pub struct Sources<'a> {
     /// Read with [`Report::wanted`](super::Report::wanted).
     pub results: &'a Results,
+    /// The metrics that methods are judged by, the chief first; none for the usual ones.
+    pub scores: &'a [crate::Metric],
     /// The conditions that the results were filtered by.
     pub conditions: &'a [Condition],
     /// What the run stored for the scatter plots.

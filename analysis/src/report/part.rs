@@ -30,12 +30,12 @@ pub struct Part {
 
 impl Part {
     /// Simulated data first. A part with no value yet is left out.
-    pub fn all(results: &Results) -> Vec<Self> {
+    pub fn all(results: &Results, scores: &[Metric]) -> Vec<Self> {
         let parts = results.split_by(|cell| results.data_set(cell).is_some()).into_iter();
         let parts = parts.flat_map(|kind| match kind.split(&[Column::DATA]) {
             sources if sources.len() <= MAX_APART => sources
                 .into_iter()
-                .map(|it| Self::new(it.label(it.first(), Column::DATA), it))
+                .map(|it| Self::new(it.label(it.first(), Column::DATA), it, scores))
                 .collect(),
             sources => {
                 let real = kind.data_set(kind.first()).is_some();
@@ -44,18 +44,29 @@ impl Part {
                     sources.len(),
                     if real { "real" } else { "simulated" }
                 );
-                vec![Self::new(title, kind)]
+                vec![Self::new(title, kind, scores)]
             }
         });
         parts.filter(|part| part.results.has(part.scores[0])).collect()
     }
 
-    fn new(title: String, plain: Results) -> Self {
+    fn new(title: String, plain: Results, scores: &[Metric]) -> Self {
         let (results, method) = plain.by_method();
         let varying = results.varying().into_iter().filter(|&column| column != method);
         let (contexts, factors) = varying.partition(|&column| results.is_stage(column));
-        let (baseline, scores) = (results.usual_baseline(&[method]), usual_metrics(&results));
+        let baseline = results.usual_baseline(&[method]);
+        let mut scores: Vec<Metric> =
+            scores.iter().copied().filter(|&it| results.has(it)).collect();
+        if scores.is_empty() {
+            scores = usual_metrics(&results);
+        }
         Self { title, plain, results, method, baseline, contexts, factors, scores }
+    }
+
+    /// The metrics that the study asks for and has values of, beyond [`Self::scores`].
+    pub fn requested(&self) -> impl Iterator<Item = Metric> {
+        let requested = Metric::requested(self.results.snapshot());
+        requested.filter(|&it| !self.scores.contains(&it) && self.results.has(it))
     }
 
     pub fn methods(&self) -> usize {

@@ -49,7 +49,7 @@ pub fn heat_maps(part: &Part) -> Option<Exhibit> {
         })
     });
     let caption = format!(
-        "Methods are ranked within each data set by their mean score, from 1 for the best, and \
+        "Methods are ranked within each data set by their mean score, or mean distance from the best score, from 1 for the best, and \
          stand in the order of their mean rank. Ties share their ranks. {notes}"
     );
     let words = ["Ranks in each data set".to_owned(), caption];
@@ -57,7 +57,9 @@ pub fn heat_maps(part: &Part) -> Option<Exhibit> {
         let ((metric, ranking), blocks) = &sheet.content;
         let order = ranking.order();
         let in_order = |ranks: &[f64]| order.iter().map(|&method| ranks[method]).collect();
-        let named = if part.is_real() { &[Column::DATA][..] } else { &part.factors };
+        let mut named = if part.is_real() { vec![Column::DATA] } else { part.factors.clone() };
+        named.retain(|&column| !part.results.is_evaluation(column));
+        let named = &named[..];
         let rows = blocks.iter().map(|&at| &ranking.blocks[at]);
         let map = HeatMap {
             columns: order.iter().map(|&it| part.label(ranking.methods[it].first())).collect(),
@@ -93,7 +95,7 @@ fn block_table(
             block.scores.iter().copied(),
         );
         table.add("rank", Style::Plain, block.ranks.iter().copied());
-        table.add("optimistic", Style::Flag, methods().map(Results::is_optimistic));
+        part.results.add_marks(&mut table, methods().map(Results::marks));
         if metric == Metric::F1 {
             let key = |cell| part.results.key(cell, named);
             let floor = part

@@ -131,11 +131,7 @@ fn draw_curves(
     table.add("size", Style::Plain, points.iter().map(|point| point.1));
     table.add("f1", Style::Fixed(3), points.iter().map(|point| point.2.value));
     table.add("f1_mcse", Style::Error(3), points.iter().map(|point| point.2.error));
-    table.add(
-        "optimistic",
-        Style::Flag,
-        points.iter().map(|point| results.is_optimistic_at(point.0)),
-    );
+    results.add_marks(&mut table, points.iter().map(|point| results.marks_at(point.0)));
     (chart.draw(), table)
 }
 
@@ -178,7 +174,7 @@ pub fn frequencies(part: &Part) -> Option<Exhibit> {
         table.add("feature", Style::Plain, entries().map(|it| it.1));
         table.add("share", Style::Fixed(3), entries().map(|(cell, feature)| share(cell, feature)));
         table.add("splits", Style::Plain, entries().map(|it| results.rows(it.0).selections));
-        table.add("optimistic", Style::Flag, entries().map(|it| results.is_optimistic_at(it.0)));
+        results.add_marks(&mut table, entries().map(|it| results.marks_at(it.0)));
 
         features.truncate(MAX_FEATURES);
         if !part.is_real() {

@@ -7,7 +7,7 @@ use crate::summary::{add_means, overview};
 use crate::table::{Style, Table};
 use crate::{Metric, Results};
 
-/// Every metric that a report shows.
+/// The usual metrics that a report shows.
 pub const METRICS: [Metric; 7] = [
     Metric::F1,
     Metric::MCC,
@@ -24,7 +24,9 @@ pub fn means(part: &Part) -> Option<Exhibit> {
     let results = &part.results;
     let selects = results.cells().iter().any(|&cell| results.rows(cell).selections > 0);
     let mut metrics = METRICS[..if selects { METRICS.len() } else { 3 }].to_vec();
-    metrics.retain(|&metric| results.has(metric));
+    metrics.retain(|&metric| results.has(metric) && !part.scores.contains(&metric));
+    metrics.splice(0..0, part.scores.iter().copied());
+    metrics.extend(part.requested());
     let table = overview(results, &[&part.contexts[..], &[part.method]].concat(), &metrics);
     Some(Exhibit::table("means", ["Means".to_owned(), BRACKETS.to_owned()], table))
 }
@@ -93,6 +95,10 @@ fn side_by_side(results: &Results, selector: Column, selectors: &[Cell]) -> Tabl
     });
     table.add("failed", Style::Plain, groups.iter().map(|group| group.counts().failed));
     table.notes.extend(groups.iter().any(Results::is_optimistic).then(|| DAGGER.to_owned()));
-    table.notes.extend(results.unfinished());
+    if results.marks().resampled {
+        results.add_marks(&mut table, groups.iter().map(Results::marks));
+        table.notes.extend(results.mark_notes());
+    }
+    table.notes.extend(results.unfinished().into_iter().chain(results.fixed_test()));
     table
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use study::{CRITERION, VALIDATE_ON};
+
 use super::cell::Cell;
 use super::factor::Factor;
 use super::set::Results;
@@ -54,6 +56,20 @@ impl Results {
         self.factors[column.0].is_stage
     }
 
+    pub(crate) fn is_evaluation(&self, column: Column) -> bool {
+        self.factors[column.0].is_evaluation
+    }
+
+    /// Whether its levels see the same data in a replicate.
+    pub(crate) fn is_paired(&self, column: Column) -> bool {
+        self.is_stage(column) || self.is_evaluation(column)
+    }
+
+    /// Whether it is a stage whose labels, such as `0.3` or `mcc`, say little without its name.
+    pub(crate) fn needs_its_name(&self, column: Column) -> bool {
+        self.is_stage(column) && ["threshold", CRITERION, VALIDATE_ON].contains(&self.name(column))
+    }
+
     /// The stages that are not among `columns`.
     pub(crate) fn other_stages(&self, columns: &[Column]) -> Vec<Column> {
         self.columns().filter(|it| self.is_stage(*it) && !columns.contains(it)).collect()
@@ -84,10 +100,13 @@ impl Results {
         &factor.levels[factor.code(cell) as usize]
     }
 
-    /// A level for people, with a dagger if it is optimistic.
+    /// A level for people, with † if it is optimistic and ‡ if it validates on resampled rows.
     pub(crate) fn label(&self, cell: Cell, column: Column) -> String {
-        let marked = self.factors[column.0].names_selector && self.is_optimistic_at(cell);
-        Style::Plain.show(self.level(cell, column)) + if marked { "†" } else { "" }
+        let (factor, marks) = (&self.factors[column.0], self.marks_at(cell));
+        let mut label = Style::Plain.show(self.level(cell, column));
+        label.extend((factor.names_selector && marks.optimistic).then_some('†'));
+        label.extend((factor.names_validation && marks.resampled).then_some('‡'));
+        label
     }
 
     /// A cell's levels as a phrase, with the last stage first: "logit, no resampler, n = 200".
@@ -96,6 +115,7 @@ impl Results {
         let others = columns.iter().filter(|&&column| !self.is_stage(column));
         let phrase = |&column: &Column| match (self.label(cell, column), self.name(column)) {
             (label, _) if label.is_empty() => None,
+            (label, name) if self.needs_its_name(column) => Some(format!("{name} = {label}")),
             (label, _) if self.is_stage(column) && label == "none" => {
                 Some(format!("no {}", self.factors[column.0].noun))
             }

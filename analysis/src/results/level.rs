@@ -58,9 +58,9 @@ fn same_number(own: Option<f64>, typed: &str) -> bool {
     own.zip(number(typed)).is_some_and(|(own, typed)| (own - typed).abs() <= 1e-9 * own.abs())
 }
 
-/// The words of a list or a label, without the report's dagger.
+/// The words of a list or a label, without the report's daggers.
 fn items(text: &str) -> impl Iterator<Item = &str> {
-    words(text).map(|word| word.trim_matches([' ', '†'])).filter(|word| !word.is_empty())
+    words(text).map(|word| word.trim_matches([' ', '†', '‡'])).filter(|word| !word.is_empty())
 }
 
 /// A number, or a ratio such as 90:10.

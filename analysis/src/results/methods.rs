@@ -11,6 +11,9 @@ use super::factor::Factor;
 use super::set::Results;
 use crate::Refusal;
 
+/// The method that sets nothing, where "none" would say that it has no threshold or criterion.
+const DEFAULT: &str = "default";
+
 impl Results {
     /// The stages that make up a method. The stage with the most levels leads, and the model
     /// only if no other varies. A stage that is not crossed with the lead joins it.
@@ -31,14 +34,21 @@ impl Results {
         stages
     }
 
-    /// The stages to compare: those of a method, unless only another stage has `baseline`.
+    /// The factors to compare: the stages of a method, or with one method the keys of the
+    /// evaluation, unless only another such factor has `baseline`.
     pub(crate) fn stages_of(&self, baseline: Option<&str>) -> Vec<Column> {
-        let usual = self.method_columns();
+        let mut usual = self.method_columns();
+        if self.count(&usual) < 2 {
+            usual = self.varying().into_iter().filter(|&it| self.is_evaluation(it)).collect();
+        }
         let Some(typed) = baseline.filter(|it| self.method_named(&usual, it).is_err()) else {
             return usual;
         };
-        let mut stages = self.varying().into_iter().filter(|&column| self.is_stage(column));
+        let mut stages =
+            self.varying().into_iter().filter(|&column| self.is_paired(column)).collect::<Vec<_>>();
+        stages.sort_by_key(|&column| (self.is_evaluation(column), column.0));
         stages
+            .into_iter()
             .find(|&stage| self.factors[stage.0].named(typed).is_ok())
             .map_or(usual, |stage| vec![stage])
     }
@@ -58,16 +68,27 @@ impl Results {
     /// The fair method that does least, and of those the first in the study file.
     pub(crate) fn usual_baseline(&self, between: &[Column]) -> Cell {
         let does_something = |cell| {
-            between.iter().any(|&column| self.level(cell, column).exact() != self.omitted(column))
+            between.iter().any(|&column| {
+                let label = self.level(cell, column).exact();
+                label != self.omitted(column) && label != DEFAULT
+            })
         };
-        let order =
-            |&cell: &Cell| (self.is_optimistic_at(cell), does_something(cell), cell.pipeline);
+        let order = |&cell: &Cell| {
+            (self.is_optimistic_at(cell), does_something(cell), cell.pipeline, cell.scenario)
+        };
         self.cells.iter().copied().min_by_key(order).unwrap_or(self.first())
     }
 
-    /// A cell of the method that `typed` names, with one label for each of `between`.
+    /// A cell of the method that `typed` names: with one label for each of `between`, or with one
+    /// label for the method that does nothing else.
     pub(crate) fn method_named(&self, between: &[Column], typed: &str) -> Result<Cell, Refusal> {
         let words: Vec<&str> = if between.len() == 1 { vec![typed] } else { list(typed).collect() };
+        if let [word] = words[..]
+            && between.len() > 1
+            && let Some(cell) = self.method_with_only(between, word)
+        {
+            return Ok(cell);
+        }
         if words.len() != between.len() {
             let stages = self.names(between);
             return Err(Refusal(format!("the baseline needs one label for each of {stages}")));
@@ -79,6 +100,22 @@ impl Results {
         let key = codes.collect::<Result<Vec<u32>, Refusal>>()?;
         (self.cells.iter().copied().find(|&cell| self.key(cell, between) == key))
             .ok_or_else(|| Refusal(format!("none of these cells has the baseline `{typed}`")))
+    }
+
+    /// A cell that has the level `word` in one of `between`, and leaves the others out.
+    fn method_with_only(&self, between: &[Column], word: &str) -> Option<Cell> {
+        let is_omitted = |cell, column| {
+            let label = self.level(cell, column).exact();
+            label.is_empty() || label == self.omitted(column)
+        };
+        between.iter().find_map(|&column| {
+            let factor = &self.factors[column.0];
+            let code = factor.named(word).ok()?[0];
+            self.cells.iter().copied().find(|&cell| {
+                factor.code(cell) == code
+                    && between.iter().all(|&other| other == column || is_omitted(cell, other))
+            })
+        })
     }
 
     /// The same cells with the stages of a method as one factor, which is given too.
@@ -99,21 +136,37 @@ impl Results {
             .collect();
 
         let mut factors = self.factors.to_vec();
+        let is_one_stage = between.len() == 1 && host_of.is_empty();
+        let optional: Vec<Column> =
+            between.iter().copied().filter(|&it| !self.needs_its_name(it)).collect();
         let label = |pipeline: usize| {
             let cell = Cell { scenario: 0, pipeline };
+            if is_one_stage {
+                return self.level(cell, between[0]).clone();
+            }
             let is_rival = host_of.contains_key(&self.factors[model.0].code(cell));
             let stages = between.iter().chain(is_rival.then_some(&model));
             let named = |&it: &Column| {
-                Some(self.level(cell, it).exact()).filter(|label| *label != self.omitted(it))
+                let label =
+                    Some(self.level(cell, it).exact()).filter(|own| *own != self.omitted(it))?;
+                Some(if self.needs_its_name(it) {
+                    format!("{} {label}", self.name(it))
+                } else {
+                    label
+                })
             };
             let labels: Vec<String> = stages.filter_map(named).collect();
-            if labels.is_empty() { "none".into() } else { labels.join(" + ").into() }
+            match (labels.is_empty(), optional.is_empty()) {
+                (true, true) => DEFAULT.into(),
+                (true, false) => "none".into(),
+                (false, _) => labels.join(" + ").into(),
+            }
         };
-        let name =
-            if between.len() == 1 && host_of.is_empty() { self.name(between[0]) } else { "method" };
+        let name = if is_one_stage { self.name(between[0]) } else { "method" };
         let mut method = Factor::new(name, true, (0..pipelines.len()).map(label).collect());
-        method.noun = self.names(&between).replace(", ", " or ");
+        method.noun = self.names(&optional).replace(", ", " or ");
         method.names_selector = between.iter().any(|it| factors[it.0].names_selector);
+        method.names_validation = between.iter().any(|it| factors[it.0].names_validation);
         for code in &mut factors[model.0].codes {
             *code = host_of.get(code).copied().unwrap_or(*code);
         }

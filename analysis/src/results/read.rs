@@ -6,13 +6,15 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_array::{Array, Float64Array, Int64Array, ListArray, RecordBatch};
-use study::row::OK;
+use sim_core::metrics::{Confusion, MetricColumn};
+use study::row::{COUNT_FIELDS, OK};
 use study::{MAX_CELLS, Slot, Snapshot};
 
 use super::cell::Cell;
 use super::factor::Factor;
+use super::pooled;
 use super::rows::Rows;
-use super::set::{Results, Shared, data_set, data_sets};
+use super::set::{Results, Shared, data_set, data_sets, samples};
 use crate::{Metric, Refusal};
 
 /// What to read, besides each row's place and status.
@@ -33,7 +35,8 @@ impl Wanted {
         match (path[0].as_str(), path[path.len() - 1].as_str()) {
             ("selected" | "curve", _) => self.selections,
             ("folds", leaf) => {
-                self.folds && (matches!(leaf, "n_train" | "n_test") || is_metric(leaf))
+                let is_size = matches!(leaf, "n_train" | "n_test") || COUNT_FIELDS.contains(&leaf);
+                self.folds && (is_size || is_metric(leaf))
             }
             (name, _) => name == "message" || is_metric(name),
         }
@@ -44,6 +47,8 @@ impl Wanted {
 pub struct Reader {
     snapshot: Snapshot,
     wanted: Wanted,
+    /// For each wanted metric, its formula if folds can pool it.
+    formulas: Vec<Option<MetricColumn>>,
     rows: Vec<Rows>,
 }
 
@@ -61,7 +66,8 @@ impl Reader {
         if let Some(precision) = &snapshot.precision {
             wanted.metrics.push(Metric::named(&precision.metric, &snapshot)?);
         }
-        Ok(Self { wanted, rows: vec![Rows::default(); cells], snapshot })
+        let formulas = wanted.metrics.iter().map(|it| it.formula_of_counts(&snapshot)).collect();
+        Ok(Self { wanted, formulas, rows: vec![Rows::default(); cells], snapshot })
     }
 
     /// What it was asked for, and what that needs.
@@ -115,17 +121,34 @@ impl Reader {
                 .and_then(|values| values.as_primitive_opt())
         });
         let metrics: Vec<Option<&Float64Array>> = metrics.collect();
+        let counts: [&Int64Array; 4] = COUNT_FIELDS.map(|name| folds[name].as_primitive());
+        let counts_of = |fold: usize| {
+            let own = counts.map(|it| it.value(fold).max(0) as usize);
+            counts[0].is_valid(fold).then(|| Confusion::from(own))
+        };
         for (row, &cell) in cells.iter().enumerate() {
-            if data_set(&self.snapshot.scenarios[cell / self.snapshot.pipelines.len()]).is_none() {
+            let scenario = cell / self.snapshot.pipelines.len();
+            if data_set(&self.snapshot.scenarios[scenario]).is_none() {
                 continue;
             }
-            let count = self.snapshot.splits(cell / self.snapshot.pipelines.len());
+            let (count, is_pooled) =
+                (self.snapshot.splits(scenario), self.snapshot.is_pooled(scenario));
             let (rows, own) = (&mut self.rows[cell], items(lists, row));
             rows.folds.resize(metrics.len(), Vec::new());
-            for (kept, values) in rows.folds.iter_mut().zip(&metrics) {
+            for (at, values) in metrics.iter().enumerate() {
                 let Some(values) = values else { continue };
-                let own = own.clone().map(|fold| number(values, fold));
-                kept.extend(own.chain(std::iter::repeat(f64::NAN)).take(count));
+                let values: Vec<f64> =
+                    if is_pooled && self.wanted.metrics[at].is_of_counts(&self.snapshot) {
+                        let counts: Option<Vec<Confusion>> = own.clone().map(counts_of).collect();
+                        let known = self.formulas[at].as_ref().zip(counts);
+                        known.map_or_else(Vec::new, |(formula, counts)| {
+                            pooled::fold_values(formula, &counts)
+                        })
+                    } else {
+                        own.clone().map(|fold| number(values, fold)).collect()
+                    };
+                rows.folds[at]
+                    .extend(values.into_iter().chain(std::iter::repeat(f64::NAN)).take(count));
             }
             for (total, sizes) in rows.split_sizes.iter_mut().zip(sizes) {
                 *total += own.clone().map(|fold| sizes.value(fold) as usize).sum::<usize>();
@@ -165,8 +188,9 @@ impl Reader {
         let cells = (0..self.rows.len()).map(cell).collect();
         let Self { snapshot, wanted: Wanted { metrics, .. }, rows, .. } = self;
         let replicates = rows.chunks(pipelines).map(|cells| replicates(&snapshot, cells)).collect();
-        let data_sets = data_sets(&snapshot);
-        let shared = Arc::new(Shared { snapshot, digest, metrics, rows, replicates, data_sets });
+        let (data_sets, samples) = (data_sets(&snapshot), samples(&snapshot));
+        let shared =
+            Arc::new(Shared { snapshot, digest, metrics, rows, replicates, data_sets, samples });
         Results { shared, factors, cells }
     }
 }

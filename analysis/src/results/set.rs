@@ -10,7 +10,7 @@ use super::cell::Cell;
 use super::factor::Factor;
 use super::rows::Rows;
 use crate::Metric;
-use crate::stats::{Estimate, Series};
+use crate::stats::{Estimate, Series, median_error};
 use crate::table::grouped;
 
 /// Some or all of a study's cells. Subsets share the rows.
@@ -33,6 +33,8 @@ pub(super) struct Shared {
     pub(super) replicates: Vec<usize>,
     /// Each scenario's [`Results::data_set`].
     pub(super) data_sets: Vec<Option<study::Id>>,
+    /// Each scenario's [`Results::sample`].
+    pub(super) samples: Vec<usize>,
 }
 
 /// How many rows there are of each kind.
@@ -68,6 +70,33 @@ impl Results {
         self.cells.chunk_by(|left, right| left.scenario == right.scenario)
     }
 
+    /// What the evaluations of one source have in common: a replicate draws the same rows for all.
+    pub(crate) fn sample(&self, cell: Cell) -> usize {
+        self.shared.samples[cell.scenario]
+    }
+
+    /// Its cells by [`Self::sample`]. Those of different samples vary independently.
+    pub(crate) fn samples(&self) -> impl Iterator<Item = &[Cell]> {
+        self.cells.chunk_by(|&left, &right| self.sample(left) == self.sample(right))
+    }
+
+    /// Whether every replicate of the cell tests on the same rows, those of `test_path`.
+    pub(crate) fn has_fixed_test_at(&self, cell: Cell) -> bool {
+        self.scenario(cell).given_test_rows > 0
+    }
+
+    pub(crate) fn has_fixed_test(&self) -> bool {
+        self.cells.iter().any(|&cell| self.has_fixed_test_at(cell))
+    }
+
+    /// A sentence that says so, if replicates share their test rows.
+    pub(crate) fn fixed_test(&self) -> Option<String> {
+        let note = "With `test_path` every replicate tests on the same rows, so the spread and the \
+                    MCSE are those of random choices in training alone. They are no sampling \
+                    error, and give no interval or test.";
+        self.has_fixed_test().then(|| note.to_owned())
+    }
+
     pub(crate) fn scenario(&self, cell: Cell) -> &ScenarioRecord {
         &self.snapshot().scenarios[cell.scenario]
     }
@@ -94,7 +123,7 @@ impl Results {
         Series { replicates: &rows.replicates, values }
     }
 
-    /// Each split's value, row by row; empty unless the cell is of real data.
+    /// Each split's value, or pseudo-value if it is pooled, row by row; empty unless the cell is of real data.
     pub(crate) fn folds(&self, cell: Cell, metric: Metric) -> &[f64] {
         self.rows(cell).folds.get(self.position(metric)).map_or(&[], Vec::as_slice)
     }
@@ -113,7 +142,13 @@ impl Results {
     /// The mean of the cells' means, with its Monte Carlo standard error.
     pub(crate) fn mean(&self, metric: Metric) -> Estimate {
         let series = |&cell: &Cell| self.series(cell, metric);
-        Estimate::stratified(self.scenarios().map(|cells| cells.iter().map(series)))
+        Estimate::stratified(self.samples().map(|cells| cells.iter().map(series)))
+    }
+
+    /// The Monte Carlo standard error of the median of its values, which are given `sorted`.
+    pub(crate) fn median_error(&self, metric: Metric, sorted: &[f64]) -> f64 {
+        let series = |cells: &[Cell]| cells.iter().map(|&cell| self.series(cell, metric)).collect();
+        median_error(&Vec::from_iter(self.samples().map(series)), sorted)
     }
 
     /// Whether the test rows chose the subset in any of its cells.
@@ -196,6 +231,18 @@ pub(super) fn data_set(scenario: &ScenarioRecord) -> Option<study::Id> {
         SourceRecord::Generated(_) => None,
         SourceRecord::Table { values, .. } => Some(values),
     }
+}
+
+/// For each scenario, the first that has its source. The evaluations of a source come together.
+pub(super) fn samples(snapshot: &Snapshot) -> Vec<usize> {
+    let same = |earlier: &ScenarioRecord, later: &ScenarioRecord| {
+        earlier.evaluation < later.evaluation && earlier.source == later.source
+    };
+    let mut firsts = Vec::with_capacity(snapshot.scenarios.len());
+    for scenarios in snapshot.scenarios.chunk_by(same) {
+        firsts.extend(std::iter::repeat_n(firsts.len(), scenarios.len()));
+    }
+    firsts
 }
 
 /// Format 1 can give several files one name. Their scenarios then agree in every option and still

@@ -37,20 +37,20 @@ impl Estimate {
         Self { error: (moments.variance() * inflation).sqrt(), ..Self::independent(moments) }
     }
 
-    /// The plain mean of every series' own mean. Scenarios are fixed and independent; the series
-    /// of one scenario saw the same data in a replicate, so they vary together.
+    /// The plain mean of every series' own mean. Samples are independent of each other; the series
+    /// of one sample saw the same data in a replicate, so they vary together.
     ///
-    /// With no value missing, a scenario's variance is that of its replicates' averages. With
+    /// With no value missing, a sample's variance is that of its replicates' averages. With
     /// some, each series keeps its weight and its residuals are summed by replicate. The degrees
     /// of freedom are Satterthwaite's.
     pub fn stratified<'a>(
-        scenarios: impl IntoIterator<Item = impl IntoIterator<Item = Series<'a>>>,
+        samples: impl IntoIterator<Item = impl IntoIterator<Item = Series<'a>>>,
     ) -> Self {
         let (mut means, mut variance, mut spread) = (Moments::default(), 0.0, 0.0);
         let mut residuals: Vec<Option<f64>> = Vec::new();
-        for scenario in scenarios {
+        for sample in samples {
             residuals.clear();
-            for Series { replicates, values } in scenario {
+            for Series { replicates, values } in sample {
                 let moments = Moments::of(values.iter().copied());
                 let (mean, count) = (moments.mean(), moments.count() as f64);
                 means.push(mean);

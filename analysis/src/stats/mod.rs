@@ -4,6 +4,8 @@
 mod describe;
 mod estimate;
 mod holm;
+mod jackknife;
+mod median;
 mod normal;
 mod ranks;
 #[cfg(test)]
@@ -13,5 +15,7 @@ mod wilcoxon;
 pub use describe::{Moments, Spread, for_ties, quantile, sorted};
 pub use estimate::{Estimate, Series};
 pub use holm::holm;
+pub use jackknife::pseudo_values;
+pub use median::median_error;
 pub use ranks::{Friedman, ranks};
 pub use wilcoxon::wilcoxon;

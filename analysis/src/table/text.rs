@@ -109,6 +109,7 @@ fn latex(text: &str, numeric: bool) -> String {
             '>' => escaped += "\\textgreater{}",
             '|' => escaped += "\\textbar{}",
             '†' => escaped += "\\dag{}",
+            '‡' => escaped += "\\ddag{}",
             '-' if numeric => escaped += "$-$",
             '-' if escaped.ends_with('-') => escaped += "{}-",
             _ => escaped.push(character),

@@ -2,8 +2,11 @@
 
 mod comparisons;
 mod coverage;
+mod evaluations;
 #[path = "../shared/fixture.rs"]
 mod fixture;
+mod metrics;
+mod real_data;
 mod reports;
 mod support;
 mod tables;

@@ -1,13 +1,12 @@
 //! What a report chooses to show, and what it says.
 
 use skewlab_analysis::Results;
-use skewlab_analysis::report::{Report, Resamplings, Sources};
+use skewlab_analysis::report::Report;
 
 use crate::support::Design;
 
 fn report(results: &Results) -> Report {
-    let resamplings = &Resamplings::default();
-    Report::new(Sources { results, conditions: &[], resamplings, title: "t", folder: "a b" })
+    crate::support::report_by(results, &[])
 }
 
 fn design<'a>(scenarios: &[(&'a str, usize)], real: bool, selectors: &'a [&'a str]) -> Design<'a> {

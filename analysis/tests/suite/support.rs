@@ -3,6 +3,7 @@
 use serde_json::json;
 use sim_core::Shape;
 use sim_core::select::Point;
+use skewlab_analysis::report::{Report, Resamplings, Sources};
 use skewlab_analysis::results::{Column, Reader, Wanted};
 use skewlab_analysis::summary::Precision;
 use skewlab_analysis::table::Value;
@@ -44,7 +45,7 @@ pub struct Design<'a> {
 }
 
 impl Design<'_> {
-    fn snapshot(&self) -> Snapshot {
+    pub fn snapshot(&self) -> Snapshot {
         let scenario = |(index, &(name, rows)): (usize, &(&str, usize))| {
             let data = Id::of(name.into());
             let source = match self.real {
@@ -77,10 +78,18 @@ impl Design<'_> {
 
     /// `f1` gives each fold's value from the scenario, selector, model and replicate. No values
     /// make a failed row, and `None` a row that is not done.
-    pub fn results(&self, mut f1: impl FnMut([usize; 4]) -> Option<Vec<f64>>) -> Results {
-        let snapshot = self.snapshot();
+    pub fn results(&self, f1: impl FnMut([usize; 4]) -> Option<Vec<f64>>) -> Results {
+        self.results_of(self.snapshot(), f1)
+    }
+
+    /// As [`Self::results`], for an edited [`Self::snapshot`]. A metric `own` has F1's values.
+    pub fn results_of(
+        &self,
+        snapshot: Snapshot,
+        mut f1: impl FnMut([usize; 4]) -> Option<Vec<f64>>,
+    ) -> Results {
         let metrics = |f1: f64| -> Vec<Option<f64>> {
-            let known = [("f1", f1), ("mcc", f1 - 0.2), ("n_selected", 1.0)];
+            let known = [("f1", f1), ("mcc", f1 - 0.2), ("n_selected", 1.0), ("own", f1)];
             snapshot
                 .all_metrics()
                 .map(|it| Some(known.iter().find(|known| known.0 == it.name)?.1))
@@ -114,12 +123,35 @@ impl Design<'_> {
                 seconds: 1.0,
             })
         });
-        let rows: Vec<Row> = rows.collect();
-        let slots: Vec<Slot> = rows.iter().map(|row| row.slot).collect();
-        let wanted =
-            Wanted { metrics: Metric::all(&snapshot).collect(), folds: true, selections: true };
-        let mut reader = Reader::new(snapshot.clone(), &wanted).unwrap();
-        reader.take(&stored_batch(&snapshot, &rows), &slots);
-        reader.finish(None)
+        read(&snapshot, &Vec::from_iter(rows))
     }
+}
+
+/// The results that have these rows, which are in order.
+pub fn read(snapshot: &Snapshot, rows: &[Row]) -> Results {
+    let slots: Vec<Slot> = rows.iter().map(|row| row.slot).collect();
+    let wanted = Wanted { metrics: Metric::all(snapshot).collect(), folds: true, selections: true };
+    let mut reader = Reader::new(snapshot.clone(), &wanted).unwrap();
+    reader.take(&stored_batch(snapshot, rows), &slots);
+    reader.finish(None)
+}
+
+/// The share of a table's intervals that take in `truth`.
+pub fn covered(table: &Table, truth: f64) -> f64 {
+    let ends = (0..table.rows()).map(|at| row(table, at, ["lower", "upper"]));
+    ends.filter(|&[lower, upper]| lower <= truth && truth <= upper).count() as f64
+        / table.rows() as f64
+}
+
+/// A report that judges methods by `scores`, or else by the usual metrics.
+pub fn report_by(results: &Results, scores: &[Metric]) -> Report {
+    let resamplings = &Resamplings::default();
+    Report::new(Sources {
+        results,
+        scores,
+        conditions: &[],
+        resamplings,
+        title: "t",
+        folder: "a b",
+    })
 }

@@ -51,12 +51,7 @@ impl Metrics {
         match self.names.as_slice() {
             [] => metrics.extend(USUAL),
             names if is_word(names, "all") => metrics.extend(Metric::all(source.snapshot())),
-            names => {
-                for name in names {
-                    let metric = Metric::named(name, source.snapshot())?;
-                    metrics.extend((!metrics.contains(&metric)).then_some(metric));
-                }
-            }
+            names => metrics = named_metrics(names, source.snapshot())?,
         }
         let results =
             input.read(&source, &Wanted { metrics: metrics.clone(), folds, selections: false })?;
@@ -65,6 +60,16 @@ impl Metrics {
         }
         Ok((results, metrics))
     }
+}
+
+/// The metrics that `names` lists, each once.
+pub fn named_metrics(names: &[String], snapshot: &study::Snapshot) -> Result<Vec<Metric>> {
+    let mut metrics = Vec::new();
+    for name in names {
+        let metric = Metric::named(name, snapshot)?;
+        metrics.extend((!metrics.contains(&metric)).then_some(metric));
+    }
+    Ok(metrics)
 }
 
 fn is_word(names: &[String], word: &str) -> bool {

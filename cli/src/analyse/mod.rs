@@ -3,7 +3,7 @@
 mod input;
 mod output;
 
-pub use input::{Input, Metrics, columns, read};
+pub use input::{Input, Metrics, columns, named_metrics, read};
 pub use output::{Output, share};
 
 impl From<analysis::results::ReadError> for crate::error::Error {

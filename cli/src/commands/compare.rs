@@ -13,9 +13,9 @@ pub struct Arguments {
     input: Input,
     #[command(flatten)]
     metrics: Metrics,
-    /// The stages whose levels are compared [default: the stage of --baseline, else the one with
-    /// the most levels]
-    #[arg(long, value_name = "STAGES", value_delimiter = ',')]
+    /// The stages, or keys of the evaluation, whose levels are compared [default: the stage of
+    /// --baseline, else the one with the most levels]
+    #[arg(long, value_name = "FACTORS", value_delimiter = ',')]
     between: Vec<String>,
     /// The label to compare with, one for each stage [default: `none`, else the first in the study]
     #[arg(long, value_name = "LABEL")]

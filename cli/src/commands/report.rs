@@ -5,15 +5,20 @@ use std::path::{Path, PathBuf};
 use analysis::report::{Report, Resamplings, Sources};
 use store::{Store, figures_folder, save_report};
 
-use crate::analyse::Input;
+use crate::analyse::{Input, named_metrics};
 use crate::error::{Error, Result};
 use crate::output::{note, print};
+
+const MAX_METRICS: usize = 3;
 
 /// Write one offline HTML page, and each of its figures as PDF, SVG and CSV
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     input: Input,
+    /// The metrics that methods are judged by, the chief first [default: f1,mcc]
+    #[arg(long = "metric", visible_alias = "metrics", value_name = "NAMES", value_delimiter = ',')]
+    metrics: Vec<String>,
     /// The page; its figures go in a folder beside it [default: report.html in the results
     /// directory, or the Parquet file's name with .html]
     #[arg(short, long, value_name = "FILE")]
@@ -23,7 +28,14 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result {
         let (input, source) = (&self.input, &self.input.path);
-        let results = input.read(&input.open()?, &Report::wanted())?;
+        if self.metrics.len() > MAX_METRICS {
+            return Err(Error::input(format!(
+                "a report's figures have room for {MAX_METRICS} metrics"
+            )));
+        }
+        let opened = input.open()?;
+        let scores = named_metrics(&self.metrics, opened.snapshot())?;
+        let results = input.read(&opened, &Report::wanted(opened.snapshot(), &scores))?;
         let usual = if source.is_dir() {
             source.join("report.html")
         } else {
@@ -39,6 +51,7 @@ impl Arguments {
         let title = if directory.is_some() { named.file_name() } else { named.file_stem() };
         let report = Report::new(Sources {
             results: &results,
+            scores: &scores,
             conditions: &input.conditions,
             resamplings: &directory.as_deref().and_then(resamplings).unwrap_or_default(),
             title: &title.unwrap_or_default().to_string_lossy(),

@@ -128,7 +128,7 @@ async fn other_builds_and_bad_rows_are_refused_with_the_reason() {
         let refusal = send_row(&lab, &endpoint, &build, spoil).await;
         assert!(
             refusal.code() == Code::InvalidArgument && refusal.message().contains(reason),
-            "{refusal}"
+            "{reason}: {refusal}"
         );
     }
     assert_nothing_was_stored(&lab, serving);

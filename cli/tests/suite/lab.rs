@@ -234,13 +234,18 @@ impl Lab {
     /// The given columns of each exported row, joined by spaces.
     pub fn exported(&self, directory: &str, columns: &[&str]) -> Vec<String> {
         self.skewlab(&format!("export {directory} -o export.csv")).exits(0);
-        let mut reader = csv::Reader::from_path(self.path("export.csv")).unwrap();
-        let header = reader.headers().unwrap().clone();
-        let position = |name: &&str| header.iter().position(|it| it == *name).unwrap();
-        let rows = reader.records().map(|record| {
-            let record = record.unwrap();
-            columns.iter().map(|name| &record[position(name)]).collect::<Vec<_>>().join(" ")
-        });
-        rows.collect()
+        columns_of(&self.read("export.csv"), columns)
     }
+}
+
+/// The given columns of each line of a CSV text, joined by spaces.
+pub fn columns_of(csv: &str, columns: &[&str]) -> Vec<String> {
+    let mut reader = csv::Reader::from_reader(csv.as_bytes());
+    let header = reader.headers().unwrap().clone();
+    let position = |name: &&str| header.iter().position(|it| it == *name).unwrap();
+    let rows = reader.records().map(|record| {
+        let record = record.unwrap();
+        columns.iter().map(|name| &record[position(name)]).collect::<Vec<_>>().join(" ")
+    });
+    rows.collect()
 }

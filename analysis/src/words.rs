@@ -1,4 +1,4 @@
-//! Phrases that several parts of the report write.
+//! Phrases that notes and the report write.
 
 /// "a, b and c", or the first few and a count.
 pub fn listed(mut names: Vec<String>, most: usize) -> String {
