@@ -83,7 +83,7 @@ class Rows(Case):
         self.generated(python("m.py:draw"), "test_n = 300", python("m.py:flags"))
         self.assertEqual(list(self.good_results().recall), [1, 1, 1])
         self.generated(python("m.py:draw", "numeric = 'x6'"), "test_n = 300", python("m.py:flags"))
-        self.assertIn("AssertionError", self.results().message[0])
+        self.assertIn("AssertionError", self.skewlab("run", "s.toml", "--out", "out", status=1))
 
     def test_resamplers_give_valid_levels_and_may_ask_which_columns_are_indicators(self):
         resamplers = [python(f"imblearn.over_sampling:{name}") for name in ("SMOTE", "SMOTENC")]
