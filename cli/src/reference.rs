@@ -55,7 +55,10 @@ pub fn markdown(catalogue: &Catalogue) -> String {
             blocks.push(format!("### `{}`", listing.name));
             // What serves several stages is described once, under the last.
             let later = catalogue[index + 1..].iter();
-            let is_same = |it: &Listing| it.description.doc == listing.description.doc;
+            let is_same = |it: &Listing| {
+                let (theirs, own) = (&it.description, &listing.description);
+                theirs.doc == own.doc && theirs.parameters.len() == own.parameters.len()
+            };
             if let Some((stage, _)) = later.rev().find(|(_, all)| all.iter().any(is_same)) {
                 blocks.push(format!("See the {stage} of this name."));
                 continue;
