@@ -10,13 +10,14 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -30,7 +31,7 @@ from sklearn.tree import DecisionTreeClassifier
 REPLICATES = 40
 FOLDS = 5
 METRICS = ["f1", "mcc", "roc_auc"]
-MODELS = {
+MODELS: dict[str, Callable[[int], ClassifierMixin]] = {
     "logit": lambda _: LogisticRegression(max_iter=1000, tol=1e-6),
     "knn": lambda _: KNeighborsClassifier(),
     "tree": lambda seed: DecisionTreeClassifier(random_state=seed),
