@@ -1,9 +1,11 @@
-use ndarray::array;
+use ndarray::{Axis, array};
 use serde_json::json;
 use sim_core::model::Model;
 use sim_core::neighbours::local_outlier_factors;
 
-use crate::support::{assert_close, context, fit, fixture, matrix, method, numeric, read, sample};
+use crate::support::{
+    assert_close, context, fit, fixture, matrix, method, numeric, read, sample, simulated,
+};
 
 #[test]
 fn knn_matches_scikit_learn() {
@@ -23,6 +25,16 @@ fn knn_on_fewer_rows_than_k_uses_them_all_and_says_so() {
     let fitted = fit(&*method::<dyn Model>(json!("knn")), &rows, &context);
     assert_eq!(fitted.scores(array![[9.0]].view()).unwrap().values(), [0.25]);
     assert!(context.into_notes().first().unwrap().contains("all 4 training rows"));
+}
+
+#[test]
+fn knn_scores_a_sample_of_several_blocks_as_it_scores_its_parts() {
+    let (train, test) = (simulated(600, 4, 3, 1), simulated(2500, 4, 3, 2));
+    let model = method::<dyn Model>(json!({ "kind": "knn", "k": 500, "weights": "distance" }));
+    let fitted = fit(&*model, &numeric(train.x, train.y), &context(0));
+    let parts = test.x.axis_chunks_iter(Axis(0), 500);
+    let expected = parts.flat_map(|part| fitted.scores(part).unwrap().values().to_vec());
+    assert_eq!(fitted.scores(test.x.view()).unwrap().values(), Vec::from_iter(expected));
 }
 
 #[test]
