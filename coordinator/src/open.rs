@@ -21,13 +21,21 @@ pub(crate) fn open(
     study: Option<Study>,
     directory: &Path,
     retries_failures: bool,
-    notice: impl FnMut(&str),
+    mut notice: impl FnMut(&str),
 ) -> Result<Opened, RunError> {
     if let Some(study) = study {
         return Ok(Opened::Ready(adopt(&study, directory, notice)?, Arc::new(study)));
     }
     let store = Store::open(directory)?;
     store.check_ownership()?;
+    let written_by = &store.snapshot().version;
+    if written_by != study::VERSION {
+        notice(&format!(
+            "skewlab {written_by} read this study and its data, and they keep its defaults. For \
+             those of {}, run the study file with --out",
+            study::VERSION
+        ));
+    }
     match complete_without_inputs(&store)? {
         Some(survey) if !retries_failures || survey.ledger.rows_failed() == 0 => {
             Ok(Opened::CompleteWithoutInputs(store, survey))
@@ -53,7 +61,7 @@ pub fn adopt(
         {
             notice("the seed or the evaluation has changed, so no row of the last study is used");
         }
-        if !new.contains(old) {
+        if !new.contains(old) && (new.text != old.text || new.replicates < old.replicates) {
             notice(&format!(
                 "{} held another study, which this one replaces. Its rows stay there, and any \
                  report moves to outdated/. To keep two studies apart, give each its own --out",

@@ -122,7 +122,7 @@ fn pipelines_keep_their_ids() {
         "d6f80b9190e7f4724e841ee4fd4dfccd",
         "0ee85691d1934b261705413265aab5aa",
         "aa22c2490b20abcb5c70ade9aaad850c",
-        "c85a71e632369af8a5414c68630a47bf",
+        "b5c2e190bfd7fe298cb756ca1dd90a25",
         "2d40322ac2870fdc1eb7af07bfd8cba5",
     ];
     assert_eq!(found[..], pinned);

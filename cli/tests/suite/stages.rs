@@ -83,6 +83,14 @@ fn impossible_requests_are_refused_at_their_line_before_any_work() {
             "resampler = 'smote'\nmodel = { kind = 'logit', tune = { c = { from = 1, to = 20000 } } }",
             "the limit is 10000",
         ),
+        (
+            "model = 'logit'\nselector = { kind = 'top', tune = { ranking = [{ kind = 'pcl', tune = { components = [1, 2] } }] } }",
+            "`tune` of its own",
+        ),
+        (
+            "[evaluation]\nmetrics = [{ kind = 'f-beta', tune = { beta = [1, 2] } }]",
+            "a metric takes no `tune`",
+        ),
         ("model = 'logit'\nvalidate_on = 'test'", "\"real\" or \"resampled\""),
         (
             "model = 'logit'\nselector = { kind = 'top', components = 4, ranking = { kind = 'pcl', components = 3 } }",
@@ -93,4 +101,16 @@ fn impossible_requests_are_refused_at_their_line_before_any_work() {
         lab.skewlab("run study.toml --out out").exits(2).says(cause).says("line 11");
         assert!(!lab.path("out").exists());
     }
+}
+
+#[test]
+fn more_inner_folds_than_a_class_has_groups_are_refused_before_any_work() {
+    let lab = Lab::with(
+        "[[data]]\nkind = 'file'\npath = 't.csv'\ntarget = 'y'\ngroup = 'subject'\n\
+         [[methods]]\nmodel = 'logit'\ncalibration = 'platt'",
+    );
+    let rows =
+        (0..120).map(|row| format!("s{},{}.5,{}\n", row / 6, row * 37 % 121, u8::from(row < 30)));
+    lab.write("t.csv", format!("subject,x,y\n{}", String::from_iter(rows)));
+    lab.skewlab("run study.toml --out out").exits(2).says("lower `inner_folds`");
 }

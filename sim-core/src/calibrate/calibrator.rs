@@ -37,8 +37,10 @@ pub enum Calibrator {
 pub enum Scale {
     /// As they are.
     Plain,
-    /// As the log odds of probabilities.
+    /// As the log odds of probabilities, to the last digit, so that no two scores come to tie.
     LogOdds,
+    /// As log odds that stay moderate where a share of votes is 0 or 1.
+    BoundedLogOdds,
 }
 
 impl Scale {
@@ -57,7 +59,12 @@ impl Scale {
     pub(super) fn read(self, scores: &Scores) -> Vec<f64> {
         match self {
             Self::Plain => scores.values().to_vec(),
-            Self::LogOdds => scores.values().iter().map(|&it| log_odds(it)).collect(),
+            Self::LogOdds => {
+                let exact =
+                    |it: f64| libm::log(it.max(1e-300) / (1.0 - it).max(f64::EPSILON / 4.0));
+                scores.values().iter().copied().map(exact).collect()
+            }
+            Self::BoundedLogOdds => scores.values().iter().map(|&it| log_odds(it)).collect(),
         }
     }
 }

@@ -26,7 +26,7 @@ pub struct Isotonic {}
 
 impl Parameters for Isotonic {
     const NAME: &str = "isotonic";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SOURCE: &str =
         "Zadrozny and Elkan (2002), as scikit-learn's CalibratedClassifierCV(ensemble=False)";
 }

@@ -28,7 +28,7 @@ pub struct Intercept {}
 
 impl Parameters for Intercept {
     const NAME: &str = "intercept";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SOURCE: &str = "Cox (1958)";
 }
 
@@ -37,10 +37,13 @@ impl Calibration for Intercept {
         &self,
         y: &[bool],
         scores: &Scores,
-        _: Output,
+        output: Output,
         _: &Context,
     ) -> Result<Calibrator, Failure> {
-        let scale = if scores.are_probabilities() { Scale::LogOdds } else { Scale::Plain };
+        let scale = match Scale::natural(scores, output) {
+            Scale::Plain if scores.are_probabilities() => Scale::BoundedLogOdds,
+            natural => natural,
+        };
         let Line { intercept, slope } = Line::through(y, &scale.read(scores), false);
         Ok(Calibrator::Logistic { scale, intercept, slope })
     }
@@ -63,7 +66,7 @@ pub struct Platt {}
 
 impl Parameters for Platt {
     const NAME: &str = "platt";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SOURCE: &str = "Platt (1999), as scikit-learn's CalibratedClassifierCV(ensemble=False)";
 }
 

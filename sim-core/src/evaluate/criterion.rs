@@ -41,8 +41,8 @@ pub(super) struct Curve {
     pub points: Vec<Point>,
     /// Higher is better.
     pub merits: Vec<f64>,
-    /// Whether the merits are PR-AUC, because F1 is 0 at every size.
-    pub is_fallback: bool,
+    /// PR-AUC, if F1 is 0 at every size.
+    pub fallback: Option<Vec<f64>>,
 }
 
 impl Curve {
@@ -51,12 +51,12 @@ impl Curve {
         folds: &[Assessed],
         criterion: &Method<dyn Metric>,
     ) -> Result<Self, Failure> {
-        let is_fallback = folds.iter().all(|fold| fold.fallback.is_some());
         let best = criterion.properties().best;
-        let merit = |at: usize| match is_fallback {
-            true => mean(folds.iter().filter_map(|fold| fold.fallback.as_ref()?[at])),
-            false => mean(folds.iter().filter_map(|fold| fold.criterion[at]))
-                .map(|value| best.merit(value)),
+        let merit = |at: usize| {
+            mean(folds.iter().filter_map(|fold| fold.criterion[at])).map(|it| best.merit(it))
+        };
+        let pr_auc = |at: usize| {
+            mean(folds.iter().filter_map(|fold| fold.fallback.as_ref()?[at])).unwrap_or(0.0)
         };
         let merits: Vec<Option<f64>> = (0..sizes.len()).map(merit).collect();
         if merits.iter().all(Option::is_none) {
@@ -72,7 +72,10 @@ impl Curve {
         Ok(Self {
             points: sizes.iter().enumerate().map(point).collect(),
             merits: merits.into_iter().map(|merit| merit.unwrap_or(f64::NEG_INFINITY)).collect(),
-            is_fallback,
+            fallback: folds
+                .iter()
+                .all(|fold| fold.fallback.is_some())
+                .then(|| (0..sizes.len()).map(pr_auc).collect()),
         })
     }
 }

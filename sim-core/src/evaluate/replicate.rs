@@ -198,9 +198,18 @@ fn combine(
     parts: Vec<SplitResult>,
 ) -> Outcome {
     let seconds = drawing.cost.seconds() + parts.iter().map(|part| part.seconds).sum::<f64>();
-    let notes = parts.iter().flat_map(|part| &part.notes).chain(&drawing.notes).cloned().collect();
+    let mut notes: std::collections::BTreeSet<String> =
+        parts.iter().flat_map(|part| &part.notes).chain(&drawing.notes).cloned().collect();
     let splits: Result<Vec<SplitOutcome>, Failure> =
         parts.into_iter().map(|part| part.result).collect();
+    let lacks_positives = |split: &SplitOutcome| {
+        split.counts.is_some_and(|it| it.true_positives + it.false_negatives == 0)
+    };
+    if !evaluation.is_pooled() && splits.iter().flatten().any(lacks_positives) {
+        notes.insert(
+            "the test rows of a split have no positive row, so its F1 and MCC are 0".to_owned(),
+        );
+    }
     let pooled = splits.as_ref().ok().filter(|_| evaluation.is_pooled());
     let pooled = pooled.and_then(|splits| splits.iter().map(|split| split.counts).sum());
     let metrics =

@@ -11,7 +11,7 @@ use super::path::Path;
 use super::rows::{RealRows, Reduction, Resampling, Settings};
 use super::test_rows::TestSource;
 use super::trace::{Node, Trace, in_parallel};
-use super::validation::{Candidate, Trial, Validation, best};
+use super::validation::{Candidate, Trial, Validation, best, needs_fallback};
 use crate::calibrate::Calibrator;
 use crate::data::Part;
 use crate::pipeline::{Decision, FittedModel};
@@ -94,6 +94,9 @@ impl<T: Clone + Send> Tree<'_, T> {
                 .map(|(trial, path)| (vec![trial], Some(path)))?,
             false => (validation.trials(&mut branch.trace)?, None),
         };
+        if needs_fallback(&trials) {
+            branch.trace.notes.insert("F1 was 0 for every choice, so PR-AUC decided".to_owned());
+        }
         let features = |candidate: Candidate| {
             let resampling =
                 validation.resamplings[candidate.resampling].take(&mut Trace::default());
@@ -103,12 +106,6 @@ impl<T: Clone + Send> Tree<'_, T> {
             |it| best(&trials, &it.selector, features),
             |(trial, position), branch| {
                 let Trial { candidate, curve } = &trials[trial];
-                if curve.is_fallback {
-                    branch
-                        .trace
-                        .notes
-                        .insert("F1 was 0 for every choice, so PR-AUC decided".to_owned());
-                }
                 let scored =
                     on_test_rows.as_ref().map(|path| (&path.ranking, &path.scores[position]));
                 self.refit(

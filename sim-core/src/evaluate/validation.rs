@@ -222,22 +222,29 @@ fn score_together(
     Ok(assessed.into_iter().map(|it| it.into_inner().expect("each is reported")).collect())
 }
 
+/// Whether the criterion can tell nothing apart, because no candidate finds a positive row.
+pub(super) fn needs_fallback(trials: &[Trial]) -> bool {
+    let first = trials[0].curve.merits[0];
+    let is_flat = |curve: &Curve| curve.merits.iter().all(|merit| (merit - first).abs() <= TIE);
+    trials.iter().all(|trial| trial.curve.fallback.is_some() && is_flat(&trial.curve))
+}
+
 /// The position of the best of `trials`, and of the size that `selector` keeps on its curve.
 pub(super) fn best(
     trials: &[Trial],
     selector: &Method<dyn Selector>,
     features: impl Fn(Candidate) -> usize,
 ) -> (usize, usize) {
+    let by_fallback = needs_fallback(trials);
     let choose = |Trial { candidate, curve }: &Trial| {
         let sizes: Vec<usize> = curve.points.iter().map(|point| point.size).collect();
-        selector.candidate(candidate.selector).choose(&sizes, &curve.merits, features(*candidate))
+        let merits = curve.fallback.as_ref().filter(|_| by_fallback).unwrap_or(&curve.merits);
+        let position =
+            selector.candidate(candidate.selector).choose(&sizes, merits, features(*candidate));
+        (position, merits[position])
     };
-    let positions: Vec<usize> = trials.iter().map(choose).collect();
-    // A candidate that finds any positive row beats all that find none.
-    let is_fallback = trials.iter().all(|trial| trial.curve.is_fallback);
-    let eligible = (0..trials.len()).filter(|&at| trials[at].curve.is_fallback == is_fallback);
-    let merit = |at: usize| trials[at].curve.merits[positions[at]];
-    let top = eligible.clone().map(merit).fold(f64::NEG_INFINITY, f64::max);
-    let winner = eligible.clone().find(|&at| merit(at) >= top - TIE).expect("there is a trial");
-    (winner, positions[winner])
+    let choices: Vec<(usize, f64)> = trials.iter().map(choose).collect();
+    let top = choices.iter().map(|choice| choice.1).fold(f64::NEG_INFINITY, f64::max);
+    let winner = choices.iter().position(|choice| choice.1 >= top - TIE).expect("there is a trial");
+    (winner, choices[winner].0)
 }

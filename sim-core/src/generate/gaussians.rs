@@ -74,14 +74,16 @@ impl Parameters for Gaussians {
     }
 }
 
+impl Gaussians {
+    /// How many of the first features have a shift.
+    fn shifted(&self) -> usize {
+        if self.shift == 0.0 { 0 } else { self.informative.unwrap_or(self.features) }
+    }
+}
+
 impl Generator for Gaussians {
     fn shape(&self) -> Shape {
-        expected_shape(
-            self.n,
-            self.features,
-            self.informative.unwrap_or(self.features),
-            self.prevalence,
-        )
+        expected_shape(self.n, self.features, self.shifted(), self.prevalence)
     }
 
     fn generate(&self, context: &Context) -> Result<Dataset, Failure> {
@@ -89,9 +91,7 @@ impl Generator for Gaussians {
     }
 
     fn population(&self, context: &Context) -> Result<Box<dyn Population>, Failure> {
-        let informative = Vec::from_iter(
-            (0..self.features).map(|at| self.informative.is_none_or(|count| at < count)),
-        );
+        let informative = Vec::from_iter((0..self.features).map(|at| at < self.shifted()));
         Ok(IndependentRows::population(self.clone(), &informative, context))
     }
 }
@@ -105,9 +105,7 @@ impl RowDistribution for Gaussians {
         if is_positive {
             let deviation = self.variance_ratio.sqrt();
             row.iter_mut().for_each(|value| *value *= deviation);
-            row[..self.informative.unwrap_or(self.features)]
-                .iter_mut()
-                .for_each(|value| *value += self.shift);
+            row[..self.shifted()].iter_mut().for_each(|value| *value += self.shift);
         }
         is_positive
     }

@@ -142,13 +142,13 @@ impl Parameters for Logistic {
 }
 
 impl Logistic {
-    /// Those of the informative features; all 1 if `auc` is to scale them.
+    /// Those of the informative features; all 1 if `auc` is to scale them, or 0 if it is 0.5.
     fn given_coefficients(&self) -> Vec<f64> {
         let count = self.informative.unwrap_or(self.features);
         match &self.beta {
             Some(Beta::Each(each)) => each.clone(),
             Some(Beta::Equal(beta)) => vec![*beta; count],
-            None => vec![1.0; count],
+            None => vec![f64::from(self.auc != Some(0.5)); count],
         }
     }
 
@@ -171,7 +171,7 @@ impl Logistic {
         let mut intercept = self.intercept.unwrap_or_default();
         if let Some((prevalence, auc)) = self.prevalence.zip(self.auc) {
             let risk = Risk::with(prevalence, auc);
-            let beta = risk.deviation / self.deviation(&coefficients);
+            let beta = if auc > 0.5 { risk.deviation / self.deviation(&coefficients) } else { 0.0 };
             coefficients.fill(beta);
             intercept = risk.mean;
         }

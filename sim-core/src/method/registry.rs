@@ -211,6 +211,12 @@ impl<F: Family + ?Sized> Entry<F> {
         if written.0.is_empty() {
             return Ok(as_written.remove(0).method);
         }
+        if as_written.iter().any(|it| it.method.spec.children.iter().any(|child| child.is_tuned)) {
+            return Err(Invalid::at(
+                TUNE,
+                "a value under `tune` cannot have a `tune` of its own; list each variant",
+            ));
+        }
         let tables: Vec<Value> = as_written.iter().map(|it| json!(it.method)).collect();
         let grid = written.resolved(&tables)?;
         let candidates = if grid == written { as_written } else { candidates(&grid)? };
@@ -219,7 +225,8 @@ impl<F: Family + ?Sized> Entry<F> {
         // The stored table must give these same candidates again.
         let others_agree = |it: &Candidate<F>| grid.written_into(json!(it.method)) == resolved;
         if !candidates.iter().all(others_agree) {
-            let message = "a parameter under `tune` stands for another; tune that one, as `ranking.components` for `components`";
+            let message = "a parameter under `tune` changes others. Tune `components` inside the ranking, as in \
+                `ranking = { kind = \"pcl\", tune = { components = [1, 2] } }`, and write no penalty as `c = 1e12`";
             return Err(Invalid::at(TUNE, message));
         }
         let children = candidates.iter().map(|it| Arc::clone(&it.method.spec)).collect();

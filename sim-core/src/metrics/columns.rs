@@ -64,6 +64,12 @@ impl MetricColumn {
     pub(crate) fn beyond_the_usual(asked: Vec<Self>) -> Result<Vec<Self>, Invalid> {
         let (usual, mut kept) = (MetricSet::usual(), Vec::new());
         for column in asked {
+            if column.metric.is_tuned() {
+                return Err(Invalid::at(
+                    "metrics",
+                    "a metric takes no `tune`; a list gives a column for each value",
+                ));
+            }
             let mut known = usual.columns.iter().map(|(known, _)| known).chain(&kept);
             match known.find(|known| same_name(&known.name, &column.name)) {
                 None => kept.push(column),

@@ -278,7 +278,12 @@ impl Pipeline {
         let mut counts = (evaluation.design(shape))
             .training_counts([shape.rows - shape.positives, shape.positives])
             .map_err(|failure| Invalid::at("evaluation", failure.0))?;
-        if let Some(count) = self.inner_folds(evaluation).filter(|_| self.validate_on.is_real()) {
+        let real_counts = counts;
+        if let Some(count) = self.inner_folds(evaluation) {
+            if !self.validate_on.is_real() {
+                // No resampler that balances gives more.
+                counts = [counts[0].max(counts[1]); 2];
+            }
             let stages = [
                 ("selector", !self.selector.is_omitted()),
                 ("calibration", !self.calibration.is_omitted()),
@@ -289,7 +294,8 @@ impl Pipeline {
                 |failure| Invalid::at(stage, format!("among the training rows, {failure}")),
             )?;
         }
-        Ok(counts[0].min(counts[1]))
+        let seen = if self.validate_on.is_real() { counts } else { real_counts };
+        Ok(seen[0].min(seen[1]))
     }
 
     /// Whether its final scores are known to be margins, which metrics of probabilities cannot use.

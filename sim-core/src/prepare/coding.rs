@@ -13,8 +13,8 @@ use crate::data::Part;
 pub(super) enum Role {
     /// The number itself.
     Number,
-    /// 1 at this level, and 0 at the feature's other value.
-    Flag(usize),
+    /// 1 at the level `one`, and 0 at the level `zero` or, if there is none, at a missing value.
+    Flag { one: usize, zero: Option<usize> },
     /// 1 at this level, and 0 at any other.
     Level(usize),
     /// 1 where the value is missing.
@@ -33,9 +33,12 @@ impl Column {
         let value = row[self.feature];
         match self.role {
             Role::Number => value,
-            // A flag's other value is its level 0 or, if it has only that level, a missing one.
-            Role::Flag(1) if value.is_nan() => value,
-            Role::Flag(level) | Role::Level(level) => f64::from(value == level as f64),
+            Role::Flag { one, .. } if value == one as f64 => 1.0,
+            Role::Flag { zero, .. } if zero.map_or(value.is_nan(), |zero| value == zero as f64) => {
+                0.0
+            }
+            Role::Flag { .. } => f64::NAN,
+            Role::Level(level) => f64::from(value == level as f64),
             Role::Missing => f64::from(value.is_nan()),
         }
     }
@@ -43,7 +46,7 @@ impl Column {
     pub fn name(self, features: &[Feature]) -> String {
         let Feature { name, levels, .. } = &features[self.feature];
         match (self.role, levels) {
-            (Role::Flag(level) | Role::Level(level), Some(levels)) => {
+            (Role::Flag { one: level, .. } | Role::Level(level), Some(levels)) => {
                 format!("{name}={}", levels[level])
             }
             (Role::Missing, _) => format!("{name} is missing"),
@@ -64,22 +67,19 @@ pub(super) struct Coding {
 
 impl Coding {
     /// A category gets a column for each level that is seen in `train`, and a missing value is a
-    /// level too. With two levels in all, one column says it all.
+    /// level too. With just two levels, one column says it all.
     pub fn of(train: Part) -> Self {
         let (features, mut coding) = (&train.data.features, Self::default());
         let (has_gaps, is_seen) = (gaps(train), levels_seen(train));
         for (feature, (is_seen, has_gaps)) in is_seen.iter().zip(has_gaps).enumerate() {
             let is_number = features[feature].levels.is_none();
-            let roles: Vec<Role> = match (is_number, is_seen.len() + usize::from(has_gaps)) {
-                (true, _) => {
-                    [Role::Number].into_iter().chain(has_gaps.then_some(Role::Missing)).collect()
-                }
-                (false, 2) => vec![Role::Flag(is_seen.len() - 1)],
-                (false, _) => {
-                    let levels =
-                        (0..is_seen.len()).filter(|&level| is_seen[level]).map(Role::Level);
-                    levels.chain(has_gaps.then_some(Role::Missing)).collect()
-                }
+            let seen: Vec<usize> = (0..is_seen.len()).filter(|&level| is_seen[level]).collect();
+            let missing = has_gaps.then_some(Role::Missing);
+            let roles: Vec<Role> = match (&seen[..], has_gaps) {
+                _ if is_number => [Role::Number].into_iter().chain(missing).collect(),
+                (&[zero, one], false) => vec![Role::Flag { one, zero: Some(zero) }],
+                (&[one], true) => vec![Role::Flag { one, zero: None }],
+                _ => seen.into_iter().map(Role::Level).chain(missing).collect(),
             };
             let start = coding.columns.len();
             coding.columns.extend(roles.into_iter().map(|role| Column { feature, role }));
@@ -103,8 +103,8 @@ impl Coding {
             (Role::Number, _) if columns.get(1).is_none_or(|&is_missing| is_missing <= 0.5) => {
                 columns[0]
             }
-            (Role::Flag(level), _) if columns[0] > 0.5 => level as f64,
-            (Role::Flag(1), _) => 0.0,
+            (Role::Flag { one, .. }, _) if columns[0] > 0.5 => one as f64,
+            (Role::Flag { zero: Some(zero), .. }, _) => zero as f64,
             (Role::Level(_), Some((Role::Level(level), _))) => level as f64,
             _ => f64::NAN,
         }

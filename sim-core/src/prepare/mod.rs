@@ -240,6 +240,15 @@ mod tests {
     }
 
     #[test]
+    fn a_level_that_only_test_rows_have_changes_no_column() {
+        let data =
+            table(array![[1.0, 0.0, 1.0], [2.0, 2.0, 1.0], [3.0, 2.0, 1.0], [2.0, 1.0, 1.0]]);
+        let preparation = Preparation::fit(data.part(&[0, 1, 2]), false).unwrap().0;
+        assert_eq!(preparation.column_names(), ["size", "colour=blue", "fixed"]);
+        assert_eq!(preparation.apply(data.part(&[3])), array![[2.0, 1.0, 0.0]]);
+    }
+
+    #[test]
     fn z_scores_do_not_depend_on_the_unit() {
         for unit in [1e-12, 1.0, 1e12] {
             let data = table(array![[unit, 0.0, unit], [3.0 * unit, 0.0, unit]]);

@@ -2,8 +2,9 @@
 //!
 //! Groups are dealt one at a time, each to the part that most lacks its classes. They come in random
 //! order, but for the few that are large: sorting them all by size would give every replicate the
-//! same split.
+//! same split. In a holdout a large group is drawn by lot, or it would never be tested.
 
+use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use crate::{Failure, Seed};
@@ -16,6 +17,13 @@ pub(crate) fn rows_by_group(groups: &[u32]) -> Vec<Vec<usize>> {
     let mut members: Vec<Vec<usize>> = members.map(<[usize]>::to_vec).collect();
     members.sort_unstable_by_key(|rows| rows[0]);
     members
+}
+
+/// The number of groups that have any negative row, and any positive row.
+pub fn groups_by_class(y: &[bool], groups: &[u32]) -> [usize; 2] {
+    let members = rows_by_group(&groups[..y.len()]);
+    [false, true]
+        .map(|class| members.iter().filter(|rows| rows.iter().any(|&row| y[row] == class)).count())
 }
 
 /// For each row, its part among parts of the given `shares`. `need` starts the refusal.
@@ -48,8 +56,10 @@ pub(super) fn deal(
         false => [(counts[0] + counts[1]) as f64 / y.len() as f64, 0.0],
     };
     let smallest_share = shares.iter().copied().fold(1.0, f64::min);
-    groups.shuffle(&mut seed.stream());
-    groups.sort_by_key(|it| weigh(it.0).iter().all(|&weight| weight <= smallest_share / 2.0));
+    let is_small = |counts| weigh(counts).iter().all(|&weight| weight <= smallest_share / 2.0);
+    let stream = &mut seed.stream();
+    groups.shuffle(stream);
+    groups.sort_by_key(|it| is_small(it.0));
 
     let (mut held, mut part_of) = (vec![[0; 2]; parts], vec![0; y.len()]);
     for (counts, rows) in groups {
@@ -59,12 +69,23 @@ pub(super) fn deal(
                 && groups_left[class] <= held.iter().filter(|it| it[class] == 0).count()
         });
         let weight = weigh(counts);
+        let by_lot = match shares {
+            &[test, train] if test != train && !is_small(counts) => {
+                Some(usize::from(stream.random::<f64>() >= test))
+            }
+            _ => None,
+        };
         let merit = |part: usize| {
             let debts = (0..2).filter(|&class| is_owed[class] && held[part][class] == 0).count();
             let filled = weigh(held[part]);
             // The growth of the squared distance from the part's share.
             let excess = |class: usize| weight[class] * (filled[class] + weight[class] / 2.0);
-            (debts, -(excess(0) + excess(1)) / shares[part], -(filled[0] + filled[1]))
+            (
+                debts,
+                by_lot == Some(part),
+                -(excess(0) + excess(1)) / shares[part],
+                -(filled[0] + filled[1]),
+            )
         };
         let best =
             (1..parts).fold(0, |best, part| if merit(part) > merit(best) { part } else { best });
@@ -110,6 +131,16 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn a_holdout_tests_a_large_group_as_often_as_any_other() {
+        let (y, groups) = subjects(&[&[15][..], &[4; 59]].concat());
+        let design = Design::Holdout { share: 0.25, stratify: true };
+        let tests_it = |&seed: &u64| {
+            design.splits(&y, Some(&groups), Seed::new(seed)).unwrap().get(0).test[0] == 0
+        };
+        assert!((70..130).contains(&(0..400).filter(tests_it).count()));
     }
 
     #[test]

@@ -104,3 +104,14 @@ fn the_size_of_the_test_sample_changes_no_fit_whether_it_is_kept_or_drawn_again(
     let [few, many] = [small, large].map(|split| split.metrics.get("roc_auc").unwrap());
     assert!((few - many).abs() < 0.03, "{few} {many}");
 }
+
+#[test]
+fn without_signal_no_feature_is_informative() {
+    for settings in [
+        json!({ "kind": "logistic", "n": 99, "features": 3, "prevalence": 0.2, "auc": 0.5 }),
+        json!({ "kind": "gaussians", "n": 99, "features": 3, "prevalence": 0.2, "shift": 0 }),
+    ] {
+        let data = method::<dyn Generator>(settings).generate(&context(1)).unwrap();
+        assert!(data.shape().informative == Some(0) && (8..35).contains(&data.shape().positives));
+    }
+}

@@ -187,3 +187,31 @@ fn impossible_requests_are_refused_at_their_key() {
         );
     }
 }
+
+#[test]
+fn a_candidate_that_predicts_no_positive_wins_where_the_criterion_prefers_it() {
+    let pipeline = read(&json!({
+        "model": { "kind": "knn", "tune": { "k": [1, 150] } }, "criterion": { "kind": "cost", "fp": 20 },
+    }));
+    let outcome = run(paired_rows(1), &[pipeline], 1).remove(0);
+    assert_eq!(outcome.message(), None);
+    assert_eq!(outcome.splits.unwrap()[0].chosen["model.k"], 150);
+}
+
+#[test]
+fn calibrating_a_confident_logit_keeps_the_order_of_its_scores() {
+    let scores = Scores::probabilities(vec![1e-90, 1e-40, 1e-15, 0.2, 0.9]);
+    for name in ["intercept", "platt"] {
+        let calibration = method::<dyn Calibration>(json!(name));
+        let fitted = calibration.fit(
+            &[false, false, true, false, true],
+            &scores,
+            Output::Logistic,
+            &context(1),
+        );
+        assert!(
+            fitted.unwrap().apply(&scores).values().is_sorted_by(|low, high| low < high),
+            "{name}"
+        );
+    }
+}

@@ -1,9 +1,10 @@
-//! The limit on the size of a table once its categories are one-hot coded.
+//! What a table must allow: its size once categories are one-hot coded, and enough groups to split.
 
 use std::cmp::Reverse;
 
 use sim_core::Source;
 use sim_core::data::MAX_VALUES;
+use sim_core::split::{Design, groups_by_class};
 
 /// Refuses a source whose `training_rows` would pass the limit, naming the feature most to blame.
 pub(super) fn check_coded_size(source: &Source, training_rows: usize) -> Result<(), String> {
@@ -23,4 +24,20 @@ pub(super) fn check_coded_size(source: &Source, training_rows: usize) -> Result<
         )),
         _ => Ok(()),
     }
+}
+
+/// The most groups that the rarer class can have in every split's training rows, if there are groups.
+pub(super) fn fewest_training_groups(source: &Source, design: Design) -> Option<usize> {
+    let table = source.table()?;
+    let [negative, positive] =
+        groups_by_class(&table.y[..table.y.len() - table.test_rows], table.groups.as_ref()?);
+    let groups = negative.min(positive);
+    Some(if table.test_rows > 0 {
+        groups
+    } else {
+        groups.saturating_sub(match design {
+            Design::Folds { count, .. } => groups.div_ceil(count),
+            _ => 1,
+        })
+    })
 }

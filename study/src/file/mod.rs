@@ -194,8 +194,19 @@ fn check_cells(
                 Fault::new(&data.span, format!("in `{}`, {it}", data.scenario.name))
             })?;
         }
+        let groups = coding::fewest_training_groups(&data.scenario.source, design);
         for methods in pipelines {
             let pipeline = &methods.pipeline;
+            if let Some((groups, folds)) = groups
+                .zip(pipeline.inner_folds(evaluation))
+                .filter(|(groups, folds)| groups < folds)
+            {
+                let message = format!(
+                    "on `{}`: {folds} inner folds need each class in at least {folds} groups of the training rows, and one lies in {groups}; lower `inner_folds`",
+                    data.scenario.name
+                );
+                return Err(Fault::new(methods.place(None), message));
+            }
             let checked = pipeline.check_against(shape, evaluation).and(pipeline.check_size(shape));
             if let Err(Invalid { key, message }) = checked {
                 let (name, rows) = (&data.scenario.name, shape.rows);

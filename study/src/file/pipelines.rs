@@ -342,6 +342,13 @@ impl Shorthand {
     /// If neither method has one of the parameters, or a value is out of range.
     pub fn expand(self, parameters: Map<String, Value>) -> Result<Expansion, Invalid> {
         let ((reducer, resampler), all) = (self.entries(), deep_extsmote_listing().description);
+        if parameters.contains_key(sim_core::method::TUNE) {
+            let message = format!(
+                "to tune `{}`, write it out as the reducer `{}` and the resampler `{}`",
+                self.name, self.reducer, self.resampler
+            );
+            return Err(Invalid::at(sim_core::method::TUNE, message));
+        }
         parameters.keys().try_for_each(|key| all.parameter(self.name, key).map(drop))?;
         let (own, rest) = parameters.into_iter().partition(|(key, _)| self.is_resamplers(key));
         Ok((reducer.build(&rest)?, resampler.build(&own)?))

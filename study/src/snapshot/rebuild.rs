@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use sim_core::{Evaluation, Method, Pipeline, Source};
 
-use super::{Snapshot, SourceRecord, attachment};
+use super::{ScenarioRecord, Snapshot, SourceRecord, attachment};
 use crate::{Code, Id, LabelledPipeline, Scenario, Study, VERSION};
 
 /// Tables that have been read, by the names of their attachments.
@@ -115,7 +115,18 @@ impl Snapshot {
     pub fn changed_stages(&self, other: &Self) -> Vec<String> {
         let (mine, theirs) = (self.versions(), other.versions());
         let differs = |stage: &String| theirs.get(stage).is_some_and(|it| *it != mine[stage]);
-        mine.keys().filter(|stage| differs(stage)).cloned().collect()
+        let mut changed: Vec<String> =
+            mine.keys().filter(|stage| differs(stage)).cloned().collect();
+        // Format 1 had no version for what preparation makes of categories and missing values.
+        let is_prepared_anew = |(own, others): (&ScenarioRecord, &ScenarioRecord)| {
+            own.source == others.source
+                && own.versions.contains_key("indicators")
+                    != others.versions.contains_key("indicators")
+        };
+        let is_anew = self.scenarios.iter().zip(&other.scenarios).any(is_prepared_anew);
+        changed
+            .extend(is_anew.then(|| "the preparation of categories and missing values".to_owned()));
+        changed
     }
 
     fn versions(&self) -> sim_core::method::Versions {

@@ -106,7 +106,7 @@ impl Findings<'_> {
         if !curve.is_empty() {
             writeln!(
                 out,
-                "Inner F1 is that of a subset of this size. It chose the size, so it is no estimate."
+                "Inner F1 is that of a subset of this size. The size was chosen on the same folds, so it is no estimate."
             )?;
         }
         Ok(())
