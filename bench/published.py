@@ -17,6 +17,7 @@ from typing import Any
 from common import print_table, skewlab
 
 # isort: split
+import numpy as np
 import pandas as pd
 
 THEIR_REPLICATES = 2000
@@ -53,13 +54,16 @@ class Part:
     replicates: int
     scenarios: tuple[int, ...] = ()
     inner_folds: int = 5
+    recalibrated: bool = False
 
 
 PARTS = {
     "carriero-logit": Part(
         "carriero", "logistic_regression", '{ kind = "logit", penalty = "none" }', 2000
     ),
-    "goorbergh-logit": Part("goorbergh", "logit_ml", '{ kind = "logit", penalty = "none" }', 2000),
+    "goorbergh-logit": Part(
+        "goorbergh", "logit_ml", '{ kind = "logit", penalty = "none" }', 2000, recalibrated=True
+    ),
     "goorbergh-ridge": Part(
         "goorbergh",
         "logit_ridge_cv",
@@ -96,10 +100,18 @@ def data_block(part: Part, scenario: Any) -> str:
     return f"[[data]]\n{size}\n{law}\n"
 
 
-def methods(part: Part, fraction: float) -> str:
+def whole_multiple_ratio(scenario: Any) -> float:
+    """The median ratio of Goorbergh's SMOTE, which adds whole multiples of the minority."""
+    draws = np.random.default_rng(0)
+    events = draws.binomial(scenario.n_train, scenario.train_prevalence_mean, 10_000)
+    odds = (scenario.n_train - events) / events
+    return round(float(np.median(np.floor(odds) / odds)), 3)
+
+
+def methods(part: Part, scenario: Any) -> str:
     """The corrections, under the authors' names."""
-    # Goorbergh's SMOTE adds whole multiples of the minority, and so stops short of 1:1.
-    ratio = {0.3: 0.86, 0.1: 0.945}.get(fraction, 1) if part.study == "goorbergh" else 1
+    fraction = scenario.event_fraction
+    ratio = whole_multiple_ratio(scenario) if part.study == "goorbergh" else 1
     corrections = (
         '[{ kind = "random-under", name = "RUS" }, { kind = "random-over", name = "ROS" }, '
         f'{{ kind = "smote", name = "SMOTE", ratio = {ratio} }}]'
@@ -110,25 +122,20 @@ def methods(part: Part, fraction: float) -> str:
     if fraction < 0.5:
         blocks.append(f"{block}{TUNED}\nresampler = {corrections}\n")
     if part.study == "goorbergh":
-        blocks.append(f'{block}{TUNED}\nthreshold = "prevalence"\n')
-        # Their recalibration of a forest is fitted on the forest's own training rows, unlike ours.
-        if "forest" not in part.model:
-            recalibrated = 'criterion = "log_loss"\ncalibration = "intercept"'
-            blocks.append(f"{block}{recalibrated}\nresampler = {corrections}\n")
+        # Their moved threshold is the nominal fraction, and not the share in the training rows.
+        blocks.append(f"{block}{TUNED}\nthreshold = {fraction}\n")
+    if part.recalibrated:
+        blocks.append(f'{block}calibration = "intercept"\nresampler = {corrections}\n')
     return "".join(blocks)
 
 
-def studies(part: Part, scenarios: pd.DataFrame) -> Iterator[tuple[float, str]]:
-    """One study for each event fraction."""
+def study_text(part: Part, scenario: Any) -> str:
     size = f"test_n = {OUR_TEST_ROWS}" if part.study == "goorbergh" else "test_times = 10"
     evaluation = (
         f"[evaluation]\n{size}\ninner_folds = {part.inner_folds}\n"
         'metrics = ["calibration_intercept", "calibration_slope", "specificity"]\n'
     )
-    for fraction in sorted(set(scenarios.event_fraction)):
-        group = scenarios[scenarios.event_fraction == fraction]
-        data = "".join(data_block(part, scenario) for scenario in group.itertuples())
-        yield fraction, f"seed = 1\n{data}{evaluation}{methods(part, fraction)}"
+    return f"seed = 1\n{data_block(part, scenario)}{evaluation}{methods(part, scenario)}"
 
 
 def their_correction(part: Part, resampler: str, calibration: str, threshold: str) -> str:
@@ -190,9 +197,10 @@ def main() -> None:
         scenarios = pd.read_csv(folder / f"{part.study}-scenarios.csv")
         scenarios = scenarios[scenarios.scenario.isin(part.scenarios or published.scenario)]
         frames = []
-        for fraction, text in studies(part, scenarios):
-            study, results = out / f"{name}-{fraction}.toml", out / f"{name}-{fraction}"
-            study.write_text(text)
+        for scenario in scenarios.itertuples():
+            results = out / f"{name}-{scenario.scenario!s}"
+            study = results.with_suffix(".toml")
+            study.write_text(study_text(part, scenario))
             if replicates:
                 run(study, results, replicates)
             frames.append(pd.read_parquet(results / "results.parquet"))
