@@ -125,7 +125,8 @@ def methods(part: Part, scenario: Any) -> str:
         # Their moved threshold is the nominal fraction, and not the share in the training rows.
         blocks.append(f"{block}{TUNED}\nthreshold = {fraction}\n")
     if part.recalibrated:
-        blocks.append(f'{block}calibration = "intercept"\nresampler = {corrections}\n')
+        refitted = 'calibration = { kind = "intercept", in_sample = true }'
+        blocks.append(f"{block}{refitted}\nresampler = {corrections}\n")
     return "".join(blocks)
 
 

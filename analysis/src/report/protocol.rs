@@ -95,9 +95,9 @@ fn choosing(results: &Results) -> Vec<String> {
     let pipeline = |cell: Cell| &results.snapshot().pipelines[cell.pipeline];
     let is_tuned = |cell| has_key(&pipeline(cell).methods, TUNE);
     let searches = |cell| !results.rows(cell).curve.is_empty();
-    let has = |stage: &str, is_kind: fn(&Value) -> bool| {
+    let has = |stage: &str, is_wanted: fn(&Value) -> bool| {
         let mut methods = results.cells().iter().filter_map(|&it| pipeline(it).methods.get(stage));
-        methods.any(|method| is_kind(&method["kind"]))
+        methods.any(is_wanted)
     };
     let criteria = |choose: &dyn Fn(Cell) -> bool| {
         let own = results.only(|cell| !results.is_optimistic_at(cell) && choose(cell))?;
@@ -114,13 +114,18 @@ fn choosing(results: &Results) -> Vec<String> {
     let sized = criteria(&searches).map(|criteria| {
         format!("Selectors chose the number of features by {criteria} in a cross-validation of the training rows.")
     });
-    let calibrated = has("calibration", |kind| kind != "none")
+    let calibrated = has("calibration", |it| it["kind"] != "none" && it["in_sample"] != true)
         .then(|| "Calibrations were fitted to out-of-fold scores of the training rows.".to_owned());
-    let cut = has("threshold", |kind| kind == "tuned").then(|| {
+    let in_sample = has("calibration", |it| it["in_sample"] == true).then(|| {
+        "An intercept with in_sample = true was fitted to the final model's scores of the real \
+         training rows."
+            .to_owned()
+    });
+    let cut = has("threshold", |it| it["kind"] == "tuned").then(|| {
         "Tuned thresholds were chosen on out-of-fold scores of the training rows.".to_owned()
     });
     let mut sentences: Vec<String> =
-        [tuned, sized, calibrated, cut].into_iter().flatten().collect();
+        [tuned, sized, calibrated, in_sample, cut].into_iter().flatten().collect();
     if results.marks().resampled {
         sentences.push(
             "Pipelines with validate_on = resampled (‡) made their inner folds after resampling, so \

@@ -24,7 +24,14 @@ use crate::{Context, Failure, Scores};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub struct Intercept {}
+#[serde(default)]
+pub struct Intercept {
+    /// Fit it to the final model's scores of the real training rows, not to out-of-fold scores. That
+    /// suits a regression, and not a model that memorises its rows.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schemars(extend("default" = false))]
+    pub in_sample: bool,
+}
 
 impl Parameters for Intercept {
     const NAME: &str = "intercept";
@@ -46,6 +53,10 @@ impl Calibration for Intercept {
         };
         let Line { intercept, slope } = Line::through(y, &scale.read(scores), false);
         Ok(Calibrator::Logistic { scale, intercept, slope })
+    }
+
+    fn is_in_sample(&self) -> bool {
+        self.in_sample
     }
 }
 

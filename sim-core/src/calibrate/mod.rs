@@ -25,6 +25,11 @@ pub trait Calibration: Send + Sync + 'static {
         output: Output,
         context: &Context,
     ) -> Result<Calibrator, Failure>;
+
+    /// Whether it takes the final model's scores of those rows instead.
+    fn is_in_sample(&self) -> bool {
+        false
+    }
 }
 
 family!(

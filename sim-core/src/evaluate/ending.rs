@@ -7,7 +7,7 @@ use super::validation::Candidate;
 use crate::method::Family;
 use crate::pipeline::{Decision, FittedModel, FittedPipeline};
 use crate::select::Selection;
-use crate::{Method, Pipeline, Scores};
+use crate::{Failure, Method, Pipeline, Scores};
 
 /// A fitted pipeline at the end of a branch.
 pub(super) struct Ending<'e> {
@@ -31,6 +31,14 @@ pub(super) struct Refit<'r> {
 }
 
 impl Refit<'_> {
+    /// The model's scores of the real training rows.
+    pub fn training_scores(&self) -> Result<Scores, Failure> {
+        let model = self.model.as_ref().ok_or_else(|| {
+            Failure("`in_sample` needs a model whose features the training rows chose".to_owned())
+        })?;
+        model.fitted.checked_scores(self.rows.train.x.view())
+    }
+
     pub fn ending(&self, pipeline: &Pipeline, decision: Decision) -> Ending<'_> {
         let resamplers = pipeline.resampler.candidates().len();
         let mut chosen = Map::new();

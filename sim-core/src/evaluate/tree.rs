@@ -177,12 +177,18 @@ impl<T: Clone + Send> Tree<'_, T> {
         let (Pipeline { calibration, model, .. }, seed) = (branch.first(), self.settings.seed);
         let (calibrator, calibrated) =
             branch.trace.run(calibration.name(), seed.child("calibration"), |context| {
-                let Some((y, scores)) = out_of_fold else {
-                    return Ok((Calibrator::Identity, None));
+                let fit = |y: &[bool], scores: &Scores| {
+                    calibration.fit(y, scores, model.output(), context)
                 };
-                let calibrator = calibration.fit(y, scores, model.output(), context)?;
-                let calibrated = calibrator.apply(scores);
-                Ok((calibrator, Some((y, calibrated))))
+                let calibrator = match out_of_fold {
+                    _ if calibration.is_in_sample() => {
+                        fit(&refit.rows.train.y, &refit.training_scores()?)?
+                    }
+                    Some((y, scores)) => fit(y, scores)?,
+                    None => Calibrator::Identity,
+                };
+                let calibrated = out_of_fold.map(|(y, scores)| (y, calibrator.apply(scores)));
+                Ok((calibrator, calibrated))
             })?;
         let out_of_fold = calibrated.as_ref().map(|(y, scores)| (*y, scores));
         Ok(branch.fork(|it| &it.threshold, |threshold, branch| {

@@ -325,7 +325,8 @@ impl Pipeline {
     }
 
     pub(crate) fn needs_out_of_fold(&self) -> bool {
-        !self.calibration.is_omitted() || self.threshold.uses_inner_folds()
+        let calibrates = !self.calibration.is_omitted() && !self.calibration.is_in_sample();
+        calibrates || self.threshold.uses_inner_folds()
     }
 
     /// Whether its model is fitted in inner folds.

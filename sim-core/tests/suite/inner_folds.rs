@@ -66,6 +66,33 @@ fn calibrations_of_given_margins_are_scikit_learns_and_the_intercept_restores_th
 }
 
 #[test]
+fn an_in_sample_intercept_restores_the_base_rate_of_the_real_training_rows() {
+    // The test rows are the training rows again.
+    let rows = paired_rows(1);
+    let twice = ndarray::concatenate![ndarray::Axis(0), rows.x, rows.x];
+    let data = Dataset::numeric(twice, rows.y.repeat(2)).unwrap().with_test_rows(1440).unwrap();
+    let pipelines =
+        [("default", true), ("tuned", true), ("default", false)].map(|(cut, in_sample)| {
+            read::<Pipeline>(&json!({
+                "resampler": "random-under",
+                "model": "logit",
+                "calibration": { "kind": "intercept", "in_sample": in_sample },
+                "threshold": cut,
+            }))
+        });
+    let evaluation = &read(&json!({ "metrics": ["calibration_intercept"] }));
+    let source = &Source::Table(data.into());
+    let mut furthest = [0.0_f64; 3];
+    for seed in (1..=5).map(Seed::new) {
+        let outcomes = Replicate { source, evaluation, seed }.outcomes(&pipelines);
+        for (furthest, outcome) in furthest.iter_mut().zip(outcomes) {
+            *furthest = furthest.max(outcome.metrics.get("calibration_intercept").unwrap().abs());
+        }
+    }
+    assert!(furthest[0] < 1e-6 && furthest[1] < 1e-6 && furthest[2] > 0.005, "{furthest:?}");
+}
+
+#[test]
 fn calibrations_are_finite_where_scores_are_equal_certain_or_separate() {
     let y = [false, false, false, true, true];
     for values in
