@@ -10,6 +10,8 @@ use sim_core::{Evaluation, Method, Pipeline, Replicate, Seed, Shape, Source};
 
 /// A cut-down job keeps this many minority rows, so that its methods work as they do in full.
 const FEWEST_MINORITY_ROWS: usize = 16;
+/// This many rows outgrow the caches, so a time that has grown as the rows did goes on doing so.
+const ENOUGH_ROWS: usize = 200_000;
 
 /// The timing of one job.
 #[derive(Clone, Debug)]
@@ -45,21 +47,25 @@ impl Work {
         let rows = source.shape().rows;
         let halves = (1..usize::BITS).map_while(|halvings| self.cut(source, rows >> halvings));
         let mut sources: Vec<_> = [source.clone()].into_iter().chain(halves).collect();
-        let mut before = None;
+        let (mut earlier, mut before) = (None, None);
         while let Some(smallest) = sources.pop() {
             let mut trial = self.whole(&smallest, seed);
             let (last, effort) = (trial.rehearsal.seconds, trial.effort);
+            // Four times the rows cost 4 times as much if the job is linear, and 16 if quadratic.
+            let is_linear = smallest.shape().rows >= ENOUGH_ROWS
+                && earlier.is_some_and(|quarter: f64| last < 7.0 * quarter);
             if !sources.is_empty() {
-                let seconds = extrapolate(before, last, sources.len() as i32);
+                let half = before.filter(|_| !is_linear);
+                let seconds = extrapolate(half, last, sources.len() as i32);
                 let rehearsal = Rehearsal { seconds, failures: Vec::new() };
                 trial = Trial { rehearsal, effort: effort * seconds / last };
             }
             let next = effort * extrapolate(before, last, 1) / last;
             known(trial);
-            if start.elapsed().as_secs_f64() + next > seconds {
+            if is_linear || start.elapsed().as_secs_f64() + next > seconds {
                 return;
             }
-            before = Some(last);
+            (earlier, before) = (before, Some(last));
         }
     }
 
