@@ -72,14 +72,14 @@ PARTS = {
         inner_folds=10,
     ),
     "goorbergh-forest": Part(
-        "goorbergh", "random_forest", '{ kind = "forest", n_estimators = 500 }', 200, (1, 11, 21)
+        "goorbergh", "random_forest", '{ kind = "forest", n_estimators = 500 }', 100, (1, 11, 21)
     ),
     "carriero-forest": Part(
         "carriero",
         "random_forest",
         '{ kind = "forest", n_estimators = 500, tune = { max_features = { from = 1, to = 8 }, '
         "min_samples_split = { from = 2, to = 11 } } }",
-        200,
+        100,
         (1, 2, 5),
     ),
 }
