@@ -35,6 +35,9 @@ def cube(rows: int, features: int, more: str = "informative = 3, ir = 3") -> str
 
 
 STUMP = 'model = { kind = "tree", max_depth = 1 }'
+STUMP_PATHS = (
+    f'resampler = ["none", "random-over"], selector = {{ kind = "rfe", step = 10 }}, {STUMP}'
+)
 FILE = 'kind = "file", target = "y", path = '
 CASES = {
     "small": Case(cube(200, 10), 'model = "logit"'),
@@ -119,14 +122,14 @@ CASES = {
     ),
     "16 threads, folds": Case(
         cube(10_000, 20),
-        f'resampler = ["none", "random-over"], selector = {{ kind = "rfe", step = 10 }}, {STUMP}',
+        STUMP_PATHS,
         "folds = 4",
         replicates=16,
         threads=16,
     ),
     "4 threads, folds": Case(
         cube(20_000, 20),
-        f'resampler = ["none", "random-over"], selector = {{ kind = "rfe", step = 10 }}, {STUMP}',
+        STUMP_PATHS,
         "folds = 4",
         replicates=4,
         threads=4,
